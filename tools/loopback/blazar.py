@@ -1,0 +1,36 @@
+"""Change Blazar's configuration, and empty it of leases."""
+
+from tools.loopback import daemons, ini, layout, processes
+from tools.loopback.rest import Api
+
+
+def configure(changes: ini.Sections) -> None:
+    """Set options in blazar.conf, restarting Blazar if they are new."""
+    if ini.update(layout.BLAZAR_CONF, changes):
+        restart()
+
+
+def restart() -> None:
+    daemons.restart("blazar", "blazar-manager")
+    wait_for_manager()
+
+
+def wait_for_manager() -> None:
+    admin = Api()
+
+    def answers() -> bool:
+        processes.require_running("blazar-manager")
+        return admin.send("GET", "blazar", "/os-hosts")[0] == 200
+
+    processes.wait_until(answers, "blazar-manager")
+
+
+def remove_leases(admin: Api) -> None:
+    """Delete every lease. One that is starting or ending refuses, so keep at it."""
+
+    def none_left() -> bool:
+        leases = admin("GET", "blazar", "/leases")["leases"]
+        statuses = [admin.send("DELETE", "blazar", f"/leases/{each['id']}")[0] for each in leases]
+        return all(status in (204, 404) for status in statuses)
+
+    processes.wait_until(none_left, "Blazar to delete every lease", timeout=60)
