@@ -1,0 +1,1 @@
+"""The `openstack credit` and `openstack booking` commands, one module for each noun."""
