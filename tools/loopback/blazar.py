@@ -1,6 +1,6 @@
 """Change Blazar's configuration, and empty it of leases."""
 
-from tools.loopback import daemons, ini, layout, processes
+from tools.loopback import daemons, ini, layout, processes, rest
 from tools.loopback.rest import Api
 
 
@@ -16,11 +16,12 @@ def restart() -> None:
 
 
 def wait_for_manager() -> None:
-    admin = Api()
+    url, headers = f"{layout.endpoint('blazar')}/os-hosts/1", {"X-Auth-Token": Api().token}
 
     def answers() -> bool:
         processes.require_running("blazar-manager")
-        return admin.send("GET", "blazar", "/os-hosts")[0] == 200
+        # A call made before the manager's queue exists is lost, and would hang for a minute.
+        return rest.request("GET", url, headers=headers, timeout=3).status in (200, 404)
 
     processes.wait_until(answers, "blazar-manager")
 
