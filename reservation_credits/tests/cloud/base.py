@@ -42,10 +42,10 @@ class CloudTestCase(testtools.TestCase):
         super().setUp()
         if not any(processes.statuses().values()):
             self.fail("The loopback cloud is not running. Start it with: tools/cloud up")
-        self._reset()
-        self.addCleanup(self._reset)
+        self._empty_cloud()
+        self.addCleanup(self._empty_cloud)
 
-    def _reset(self):
+    def _empty_cloud(self):
         lifecycle.revive()
         self.admin = Api("admin")
         if fill.empty(self.admin):
