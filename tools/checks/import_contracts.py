@@ -28,6 +28,7 @@ class AllowList(Contract):
     def render_broken_contract(self, check: ContractCheck) -> None:
         for violation in check.metadata["violations"]:
             output.print_error(violation, bold=False)
+        output.new_line()
 
     def _allows(self, module: str) -> bool:
         allowed = [self.package, *self.may_import]  # type: ignore[misc]

@@ -14,7 +14,7 @@ _LINTERS = {
     "ruff check": ("ruff", "check", *_SOURCES),
     "ruff format": ("ruff", "format", "--check", *_SOURCES),
     "mypy": ("mypy",),
-    "import-linter": ("lint-imports",),
+    "import-linter": ("lint-imports", "--no-logo"),
 }
 
 
