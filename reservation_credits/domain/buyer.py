@@ -1,0 +1,70 @@
+"""What a project can pay for, and when."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from reservation_credits.domain import payment, pricing
+from reservation_credits.domain.ledger import Entry, Grant
+from reservation_credits.domain.needs import Claim
+from reservation_credits.domain.payment import Payment
+from reservation_credits.domain.pricing import Tranche
+from reservation_credits.domain.rates import FREE, Tariff
+from reservation_credits.domain.sites import Site
+from reservation_credits.domain.spans import Minute, Span, split
+
+
+@dataclass(frozen=True, slots=True)
+class Buyer:
+    project_id: str
+    grants: Sequence[Grant]
+    exempt: bool = False
+    paid: Sequence[Entry] = ()  # for a booking that the purchase would replace
+
+    def tariff(self, site: Site) -> Tariff:
+        return FREE if self.exempt else site.tariff
+
+    def price(self, site: Site, claims: Iterable[Claim]) -> list[Tranche]:
+        tariff = self.tariff(site)
+        return [t for claim in claims for t in pricing.price(claim, site.hosts, tariff)]
+
+    def payment(self, price: Iterable[Tranche]) -> Payment:
+        return payment.plan(price, self.grants, self.paid)
+
+    def affordable_starts(
+        self, site: Site, claims: Sequence[Claim], starts: Span
+    ) -> Iterator[Span]:
+        """The starts, in order, at which the project could pay for the same claims."""
+        duration = claims[0].span.minutes
+
+        def shortfall(start: Minute) -> int:
+            span = Span(start, start + duration)
+            price = self.price(site, (Claim(c.need, span, c.hosts) for c in claims))
+            return sum(self.payment(price).shortfall.values())
+
+        last_end = max((grant.span.end for grant in self.grants), default=0)
+        starts = starts.within(Span(0, last_end - duration + 1))
+        edges = {
+            *site.tariff.changes,
+            *(t for g in self.grants for t in (g.span.start, g.span.end)),
+        }
+        for piece in split(starts, [*edges, *(edge - duration for edge in edges)]):
+            if any(piece.start < edge <= piece.start + duration for edge in edges):
+                if zeros := _zeros(shortfall, piece):
+                    yield zeros
+            elif not shortfall(piece.start):
+                yield piece
+
+
+def _zeros(shortfall: Callable[[Minute], int], piece: Span) -> Span | None:
+    """While no edge of a grant or rate enters or leaves the booking, its shortfall is convex."""
+    starts = range(piece.start, piece.end)
+    first, last = shortfall(starts[0]), shortfall(starts[-1])
+    lowest = 0 if not first else len(starts) - 1
+    if first and last:
+        lowest = bisect_left(starts[:-1], True, key=lambda t: shortfall(t + 1) >= shortfall(t))
+        if shortfall(starts[lowest]):
+            return None
+    begin = first and bisect_left(starts, True, hi=lowest, key=lambda t: not shortfall(t))
+    end = bisect_left(starts, True, lo=lowest, key=lambda t: shortfall(t) > 0) if last else None
+    return Span(starts[begin], piece.end if end is None else piece.start + end)

@@ -1,0 +1,1 @@
+"""Where and when things fit. No I/O: everything here works on immutable snapshots."""

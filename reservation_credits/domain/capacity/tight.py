@@ -1,0 +1,60 @@
+"""This service's own choice of hosts: exact, snug, and sparing of scarce hosts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reservation_credits.domain.capacity.packing import fill, pack
+from reservation_credits.domain.capacity.steps import Ints
+from reservation_credits.domain.capacity.timeline import ANY_CLAIM, MARKERS
+from reservation_credits.domain.capacity.window import Window
+from reservation_credits.domain.needs import Kind, Need
+
+_HOST_SHARES = 2**24  # an instance takes one of these and a whole-host claim takes them all
+
+
+def place(window: Window, needs: Sequence[Need]) -> list[Ints] | None:
+    """How many of each need go on each host, if there is any way for all of them to fit."""
+    if len(needs) == 1:
+        counts = pick(window, needs[0])
+        return None if counts is None else [counts]
+    rooms = [window.room(need) for need in needs]
+    if any(room.sum() < need.count for need, room in zip(needs, rooms, strict=True)):
+        return None
+    return _greedily(window, needs, rooms) or _exactly(window, needs, rooms)
+
+
+def pick(window: Window, need: Need) -> Ints | None:
+    """Fill the least wasteful hosts first, and among those the ones with the least room."""
+    room = window.room(need)
+    hosts = (room >= (need.count if need.affinity else 1)).nonzero()[0]
+    room = room[hosts]
+    if room.sum() < need.count:
+        return None
+    untouched = window.real[ANY_CLAIM, hosts] == 0
+    order = (window.fleet.fit(need).waste[hosts] << 32 | untouched << 31 | room).argsort(
+        kind="stable"
+    )
+    counts = np.zeros(len(window.fleet), dtype=np.int64)
+    counts[hosts[order]] = fill(room[order], need.count)
+    return counts
+
+
+def _greedily(window: Window, needs: Sequence[Need], rooms: Sequence[Ints]) -> list[Ints] | None:
+    placed = {}
+    for n in sorted(range(len(needs)), key=lambda n: int(rooms[n].sum())):
+        if (counts := pick(window, needs[n])) is None:
+            return None
+        placed[n], window = counts, window.after(needs[n], counts)
+    return [placed[n] for n in range(len(needs))]
+
+
+def _exactly(window: Window, needs: Sequence[Need], rooms: Sequence[Ints]) -> list[Ints] | None:
+    # Instances that must share a host are packed as one large one.
+    bundles = np.array([need.count if need.affinity else 1 for need in needs])[:, None]
+    sizes = np.hstack([window.timeline.real_use(need)[:-MARKERS] for need in needs]).T * bundles
+    shares = [[_HOST_SHARES if need.kind is Kind.HOST else 1] for need in needs]
+    free = np.vstack([window.real[:-MARKERS], np.full(len(window.fleet), _HOST_SHARES)])
+    counts = [1 if need.affinity else need.count for need in needs]
+    packed = pack(free, np.hstack([sizes, shares]), np.stack(rooms) // bundles, counts)
+    return None if packed is None else list(packed * bundles)

@@ -1,0 +1,137 @@
+"""Which grant pays for which minute.
+
+Each minute is paid from the grants valid at that minute, soonest expiry first. No other order
+can pay for more.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from reservation_credits.domain.amounts import Cost, Ticks, spoken_cost
+from reservation_credits.domain.errors import InsufficientCredits
+from reservation_credits.domain.ledger import Entry, Grant
+from reservation_credits.domain.pricing import Tranche
+from reservation_credits.domain.spans import Span, spoken, stack
+
+Flow: TypeAlias = list[tuple[Span, Ticks]]  # ticks a minute, over spans in order
+
+
+@dataclass(frozen=True, slots=True)
+class Payment:
+    """What must move so that a booking has paid exactly its price."""
+
+    charges: dict[str, Flow] = field(default_factory=dict)  # by grant
+    refunds: dict[str, Flow] = field(default_factory=dict)  # by grant
+    unpaid: dict[str, Flow] = field(default_factory=dict)  # by unit
+
+    @property
+    def shortfall(self) -> Cost:
+        return {unit: amount_of(flow) for unit, flow in self.unpaid.items()}
+
+    def net_charge(self, grant_id: str) -> Ticks:
+        return amount_of(self.charges.get(grant_id, [])) - amount_of(self.refunds.get(grant_id, []))
+
+
+def amount_of(flow: Flow) -> Ticks:
+    return sum(span.minutes * per_minute for span, per_minute in flow)
+
+
+def drawing_order(grant: Grant) -> tuple[int, bool, int, str]:
+    return grant.span.end, grant.is_debt, grant.span.start, grant.id
+
+
+def paid_by_grant(entries: Iterable[Entry]) -> dict[str, Flow]:
+    """What is left of the charges among the entries after their refunds."""
+    layers: dict[str, Flow] = defaultdict(list)
+    for entry in entries:
+        if entry.span:
+            layers[entry.grant_id].append((entry.span, -entry.amount // entry.span.minutes))
+    return {grant_id: flow for grant_id in layers if (flow := stack(layers[grant_id]))}
+
+
+def owed_by_unit(price: Iterable[Tranche]) -> dict[str, Flow]:
+    layers: dict[str, Flow] = defaultdict(list)
+    for tranche in price:
+        for unit, each in tranche.each_per_minute.items():
+            layers[unit].append((tranche.span, each * tranche.count))
+    return {unit: stack(flow) for unit, flow in layers.items()}
+
+
+def plan(price: Iterable[Tranche], grants: Iterable[Grant], past: Sequence[Entry] = ()) -> Payment:
+    """Work out how to pay a price, given the booking's entries so far."""
+    payment, owed, paid = Payment(), owed_by_unit(price), paid_by_grant(past)
+    grants = sorted(grants, key=drawing_order)
+    for unit in sorted(owed.keys() | {g.unit for g in grants if g.id in paid}):
+        own = [grant for grant in grants if grant.unit == unit]
+        due = owed.get(unit, [])
+        if paid:
+            due = _refund_excess(due, own, paid, payment)
+        for grant in own:
+            funds = grant.available + amount_of(payment.refunds.get(grant.id, []))
+            if due and funds > 0 and (drawn := _draw(due, grant.span, funds)):
+                payment.charges[grant.id] = drawn
+                due = [] if drawn == due else _less(due, drawn)
+        if due:
+            payment.unpaid[unit] = due
+    return payment
+
+
+def refusal(payment: Payment, grants: Iterable[Grant]) -> InsufficientCredits:
+    grants = [grant for grant in grants if not grant.is_debt and not grant.revoked]
+    gaps = (
+        _gap(unit, flow, [g.span for g in grants if g.unit == unit])
+        for unit, flow in payment.unpaid.items()
+    )
+    cause = next((f", as {gap}" for gap in gaps if gap), "")
+    return InsufficientCredits(
+        f"The project is short of {spoken_cost(payment.shortfall)}{cause}; "
+        "book less or ask for a grant.",
+        payment.shortfall,
+    )
+
+
+def _less(flow: Flow, other: Flow) -> Flow:
+    return stack([*flow, *((span, -per_minute) for span, per_minute in other)])
+
+
+def _refund_excess(
+    owed: Flow, grants: Sequence[Grant], paid: dict[str, Flow], payment: Payment
+) -> Flow:
+    """Let the grants keep what is still owed, in drawing order, and return what remains due."""
+    for grant in (grant for grant in grants if grant.id in paid):
+        balance = _less(owed, paid[grant.id])
+        owed = [(span, level) for span, level in balance if level > 0]
+        if excess := [(span, -level) for span, level in balance if level < 0]:
+            payment.refunds[grant.id] = excess
+    return owed
+
+
+def _draw(due: Flow, valid: Span, funds: Ticks) -> Flow:
+    """Pay for the earliest minutes, the last of them only in part if the funds run out."""
+    drawn: Flow = []
+    for span, per_minute in due:
+        span = span.within(valid)
+        minutes = min(span.minutes, funds // per_minute)
+        until = span.start + minutes
+        funds -= minutes * per_minute
+        if minutes:
+            drawn.append((Span(span.start, until), per_minute))
+        if minutes < span.minutes:
+            return [*drawn, (Span(until, until + 1), funds)] if funds else drawn
+    return drawn
+
+
+def _gap(unit: str, unpaid: Flow, granted: Sequence[Span]) -> str | None:
+    """Say when the project has no grant at all, if that is among the unpaid minutes."""
+    bare = [span for span, _ in unpaid]
+    for valid in granted:
+        bare = [part for span in bare for part in span.outside(valid)]
+    if not bare:
+        return None
+    if ends := [span.end for span in granted if span.end <= bare[0].start]:
+        return f"its {unit} credit ends on {spoken(max(ends))}"
+    if granted:
+        return f"its {unit} credit begins on {spoken(min(span.start for span in granted))}"
+    return f"it has no grant of {unit} for that time"

@@ -1,0 +1,105 @@
+"""The price of a claim. It is fixed when booked; only what is added pays the rates of the day."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from reservation_credits.domain.amounts import Cost
+from reservation_credits.domain.inventory import Host
+from reservation_credits.domain.needs import Claim, Kind
+from reservation_credits.domain.rates import Tariff
+from reservation_credits.domain.spans import Minute, Span, split
+
+
+@dataclass(frozen=True, slots=True)
+class Tranche:
+    """Identical instances or hosts that were bought together, for a span at one price."""
+
+    shape: str
+    count: int
+    span: Span
+    each_per_minute: Cost
+
+
+@dataclass(frozen=True, slots=True)
+class _Goods:
+    flavor: str | None
+    resources: Mapping[str, int]
+    count: int
+
+
+def price(claim: Claim, hosts: Mapping[str, Host], tariff: Tariff) -> tuple[Tranche, ...]:
+    return tuple(
+        tranche
+        for shape, goods in _goods(claim, hosts).items()
+        for tranche in _buy(shape, goods, claim.span, tariff)
+    )
+
+
+def reprice(
+    bought: Sequence[Tranche],
+    served: Span,
+    claim: Claim,
+    hosts: Mapping[str, Host],
+    tariff: Tariff,
+) -> tuple[Tranche, ...]:
+    """The price of a changed claim. The minutes in `served` have passed and stay as they were."""
+    tranches = list(clipped(bought, served.within(claim.span)))
+    edges = [edge for t in bought for edge in (t.span.start, t.span.end)]
+    rest = claim.span.outside(served) if served.minutes else [claim.span]
+    for shape, goods in _goods(claim, hosts).items():
+        for span in (piece for part in rest for piece in split(part, edges)):
+            lacking = goods.count
+            for tranche in bought:
+                if lacking and tranche.shape == shape and span.start in tranche.span:
+                    tranches.append(replace(tranche, span=span, count=min(lacking, tranche.count)))
+                    lacking -= tranches[-1].count
+            if lacking:
+                tranches += _buy(shape, replace(goods, count=lacking), span, tariff)
+    return _joined(tranches)
+
+
+def clipped(tranches: Iterable[Tranche], span: Span) -> tuple[Tranche, ...]:
+    return tuple(replace(t, span=t.span.within(span)) for t in tranches if t.span.overlaps(span))
+
+
+def total(tranches: Iterable[Tranche]) -> Cost:
+    cost: Cost = {}
+    for tranche in tranches:
+        for unit, each in tranche.each_per_minute.items():
+            cost[unit] = cost.get(unit, 0) + each * tranche.count * tranche.span.minutes
+    return cost
+
+
+def _goods(claim: Claim, hosts: Mapping[str, Host]) -> dict[str, _Goods]:
+    need = claim.need
+    if need.kind is not Kind.HOST:
+        goods = _Goods(need.flavor, need.resources, claim.count)
+        return {_shape(need.flavor, need.resources): goods} if goods.count else {}
+    sizes = Counter(tuple(sorted(hosts[h].totals.items())) for h in claim.hosts if h in hosts)
+    return {_shape(None, dict(size)): _Goods(None, dict(size), n) for size, n in sizes.items()}
+
+
+def _shape(flavor: str | None, resources: Mapping[str, int]) -> str:
+    return " ".join([flavor or "", *(f"{name}={n}" for name, n in sorted(resources.items()))])
+
+
+def _buy(shape: str, goods: _Goods, span: Span, tariff: Tariff) -> Iterator[Tranche]:
+    for part in split(span, tariff.changes):
+        each = tariff.per_minute(goods.flavor, goods.resources, part.start)
+        yield Tranche(shape, goods.count, part, each)
+
+
+def _joined(tranches: Iterable[Tranche]) -> tuple[Tranche, ...]:
+    """Merge tranches that continue one another, so that many changes leave a short list."""
+    joined: list[Tranche] = []
+    ending: dict[tuple[str, int, Minute], int] = {}
+    for tranche in tranches:
+        at = ending.pop((tranche.shape, tranche.count, tranche.span.start), None)
+        if at is not None and joined[at].each_per_minute == tranche.each_per_minute:
+            joined[at] = replace(tranche, span=Span(joined[at].span.start, tranche.span.end))
+        else:
+            at = len(joined)
+            joined.append(tranche)
+        ending[tranche.shape, tranche.count, tranche.span.end] = at
+    return tuple(joined)

@@ -1,0 +1,1 @@
+"""The orders for offers that come with the service."""
