@@ -1,0 +1,14 @@
+"""The application for uWSGI or mod_wsgi. Load it in each process, after forking."""
+
+import os
+
+from reservation_credits import app
+from reservation_credits.api import deploy
+from reservation_credits.conf import loading
+
+_conf = loading.load([], config_dir=os.environ.get("OS_RESERVATION_CREDITS_CONFIG_DIR"))
+loading.start_logging(_conf)
+_use_cases = app.assemble(_conf)
+_use_cases.start()
+
+application = deploy.application(_conf, _use_cases)
