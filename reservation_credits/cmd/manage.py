@@ -30,7 +30,7 @@ def sync_sites(conf: cfg.ConfigOpts) -> None:
     use_cases = app.assemble(conf)
     use_cases.sites.register()
     failures = []
-    for site in map(use_cases.core.site_name, conf.topic.sites or conf.sites):
+    for site in map(use_cases.core.site_name, conf.topic.names or conf.sites):
         try:
             use_cases.sync(site)
             use_cases.maintenance.fence(site)
@@ -64,7 +64,7 @@ def _add_commands(topics: Any) -> None:
             action = actions.add_parser(name, help=command.__doc__)
             action.set_defaults(command=command)
             if command is sync_sites:
-                action.add_argument("sites", nargs="*", metavar="SITE", help="default: all")
+                action.add_argument("names", nargs="*", metavar="SITE", help="default: all")
 
 
 def main() -> None:
