@@ -85,20 +85,29 @@ class Item(Model, frozen=True, kw_only=True, omit_defaults=True):
     flavor: str | None = None
     count: int | None = None
     hosts: int | None = None
-    properties: dict[str, Any] | list[Any] | str | None = None
+    properties: dict[str, Any] | list[Any] | None = None
     traits: list[str] | None = None
     resources: Resources | None = None
 
+    def comparisons(self) -> list[tuple[str, str, str]]:
+        """Return `properties` as (name, operator, value), whichever form it has."""
+        if isinstance(self.properties, dict):
+            return [(name, "==", str(value)) for name, value in self.properties.items()]
+        if not self.properties:
+            return []
+        terms = self.properties[1:] if self.properties[0] == "and" else [self.properties]
+        return [(name.removeprefix("$"), operator, str(value)) for operator, name, value in terms]
+
     def resized(self, count: int) -> "Item":
         """Return a request for `count` of the same instances or hosts."""
-        if self.flavor is not None:
+        if self.hosts is None:
             return Item(flavor=self.flavor, count=count)
         return Item(
             hosts=count, properties=self.properties, traits=self.traits, resources=self.resources
         )
 
 
-class BookedItem(Item, frozen=True, kw_only=True):
+class BookedItem(Item, frozen=True, kw_only=True, omit_defaults=False):
     start: datetime
     end: datetime
     reservation_id: str | None = None

@@ -2,14 +2,17 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import TypeAlias
 
 from reservation_credits.osc.values import MINUTE
 
 DAY_MINUTES = 24 * 60
 # Each divides a day, so that midnight always falls between two steps.
 ROUND_MINUTES = (1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 240, 360, 480, 720)
+
+Period: TypeAlias = tuple[datetime, datetime, float]  # start, end and what is free
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +41,15 @@ class Grid:
     def steps(self) -> list[tuple[datetime, datetime]]:
         inner = (self._origin + n * self.step_minutes * MINUTE for n in range(1, len(self)))
         return list(itertools.pairwise([self.start, *inner, self.end]))
+
+    def least(self, periods: Sequence[Period]) -> list[float]:
+        """Return, for each step, the least that is free in the periods that overlap it."""
+        return [
+            min(
+                (free for since, until, free in periods if since < end and start < until), default=0
+            )
+            for start, end in self.steps()
+        ]
 
     def even_runs(self) -> Iterator["Grid"]:
         """Yield the grid in parts whose steps are all as long, which is how the API takes them."""

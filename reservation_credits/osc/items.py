@@ -99,7 +99,7 @@ def to_options(item: Item) -> Iterator[Option]:
         yield "--count", item.count or 1
         return
     yield "--hosts", item.hosts
-    if isinstance(item.properties, dict):
-        yield from (("--property", f"{key}={value}") for key, value in item.properties.items())
+    # An offer repeats the request's comparisons, and --property makes only equalities.
+    yield from (("--property", f"{key}={value}") for key, _, value in item.comparisons())
     yield from (("--trait", trait) for trait in item.traits or ())
     yield from (("--resource", f"{key}={value}") for key, value in (item.resources or {}).items())

@@ -16,29 +16,32 @@ from reservation_credits.osc.cells import cell
 
 
 def of_create(refusal: errors.Refused, name: str | None) -> CommandError:
-    def booking_create(offer: Alternative) -> str:
-        wanted = [option for item in offer.items for option in items.to_options(item)]
-        return _command("create", name, [*wanted, *_span(offer), ("--site", offer.site)])
-
-    return _explain(refusal, refusal.alternatives, booking_create)
+    return _explain(refusal, refusal.alternatives, lambda offer: _booking_create(offer, name))
 
 
 def of_change(refusal: errors.Refused, booking: Booking) -> CommandError:
-    def booking_set(offer: Alternative) -> str:
-        counts = [("--count", item.hosts or item.count) for item in offer.items]
-        return _command("set", booking.id, [*counts, *_span(offer)])
-
+    if booking.status == "active":
+        # It cannot move, so the offers are for what was to be added, as a booking beside it.
+        return _explain(
+            refusal,
+            refusal.alternatives,
+            lambda offer: _booking_create(offer, None),
+            title="Alternatives for what was to be added, as a separate booking",
+        )
     # A booking keeps its site and flavors for life.
     offers = [o for o in refusal.alternatives if o.kind not in ("other_site", "other_flavor")]
-    return _explain(refusal, offers, booking_set)
+    return _explain(refusal, offers, lambda offer: _booking_set(offer, booking))
 
 
 def _explain(
-    refusal: errors.Refused, offers: Sequence[Alternative], taking: Callable[[Alternative], str]
+    refusal: errors.Refused,
+    offers: Sequence[Alternative],
+    taking: Callable[[Alternative], str],
+    title: str = "Alternatives",
 ) -> CommandError:
     paragraphs = [base.explain(refusal)]
     if offers:
-        paragraphs.append(f"Alternatives:\n{_table(offers)}")
+        paragraphs.append(f"{title}:\n{_table(offers)}")
         best = next((offer for offer in offers if offer.affordable), offers[0])
         which = "the first" if best is offers[0] else "the first that is affordable"
         when = "" if best.affordable else ", once the project has the credit"
@@ -58,6 +61,20 @@ def _table(offers: Sequence[Alternative]) -> str:
         argparse.Namespace(print_empty=False, max_width=0, fit_width=False),
     )
     return table.getvalue().rstrip()
+
+
+def _booking_create(offer: Alternative, name: str | None) -> str:
+    wanted = [option for item in offer.items for option in items.to_options(item)]
+    return _command("create", name, [*wanted, *_span(offer), ("--site", offer.site)])
+
+
+def _booking_set(offer: Alternative, booking: Booking) -> str:
+    counts = [] if _counts(offer) == _counts(booking) else _counts(offer)
+    return _command("set", booking.id, [*counts, *_span(offer)])
+
+
+def _counts(what: Alternative | Booking) -> list[items.Option]:
+    return [("--count", item.hosts or item.count) for item in what.items]
 
 
 def _span(offer: Alternative) -> list[items.Option]:

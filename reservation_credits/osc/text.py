@@ -1,6 +1,5 @@
 """Values as people read them."""
 
-import json
 import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -58,9 +57,8 @@ def item(wanted: Item) -> str:
         return f"{wanted.count or 1} x {wanted.flavor}"
     conditions = [*(wanted.traits or ())]
     conditions += [f"{name}>={least}" for name, least in (wanted.resources or {}).items()]
-    if isinstance(wanted.properties, dict):
-        conditions += pairs(wanted.properties)
-    elif wanted.properties:
-        conditions.append(json.dumps(wanted.properties))
-    hosts = "1 host" if wanted.hosts == 1 else f"{wanted.hosts} hosts"
-    return f"{hosts} ({', '.join(conditions)})" if conditions else hosts
+    conditions += ["".join(each).replace("==", "=", 1) for each in wanted.comparisons()]
+    # A lease made straight in Blazar can have instances of no flavor.
+    count, noun = (wanted.hosts, "host") if wanted.hosts else (wanted.count, "instance")
+    size = f"{count} {noun}{'' if count == 1 else 's'}"
+    return f"{size} ({', '.join(conditions)})" if conditions else size

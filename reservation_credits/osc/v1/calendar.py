@@ -13,7 +13,7 @@ from osc_lib.exceptions import CommandError
 
 from reservation_credits.client.models import FlavorCapacity, Host, Model, Number
 from reservation_credits.osc import base, chart, options, values
-from reservation_credits.osc.grid import DAY_MINUTES, Grid
+from reservation_credits.osc.grid import DAY_MINUTES, Grid, Period
 
 _DEFAULT_MINUTES = 7 * DAY_MINUTES
 
@@ -119,33 +119,28 @@ class ShowCalendar(base.Lister):
         # The service must do the stepping. Instances do not move between hosts, so what can be
         # booked for a whole step may be less than the least that is free at any moment of it.
         totals: dict[tuple[str, str], int] = {}
-        free: dict[tuple[str, str, datetime], int] = {}
+        periods: dict[tuple[str, str], list[Period]] = {}
         for run in grid.even_runs():
             for flavor in self._capacity(args, run.start, run.end, run.step_minutes):
                 key = (flavor.site, flavor.flavor)
                 totals[key] = flavor.total
-                free |= {(*key, period.end): period.free for period in flavor.periods}
+                periods.setdefault(key, []).extend((p.start, p.end, p.free) for p in flavor.periods)
         return [
-            chart.Series(
-                site, name, total, [free.get((site, name, end), 0) for _, end in grid.steps()]
-            )
+            chart.Series(site, name, total, grid.least(periods[site, name]))
             for (site, name), total in totals.items()
         ]
 
 
 def _span(args: argparse.Namespace) -> tuple[datetime, datetime]:
-    start = args.start or values.now()
-    end = args.end or options.end_after(start, args.duration or _DEFAULT_MINUTES)
+    now = values.now()
+    end = args.end or options.end_after(args.start or now, args.duration or _DEFAULT_MINUTES)
+    start = max(args.start or now, now)
     if end <= start:
-        raise CommandError("--end must be after --start, which is by default now.")
+        raise CommandError("The calendar must end after it starts, and in the future.")
     return start, end
 
 
 def _host_series(host: Host, grid: Grid) -> Iterator[chart.Series]:
-    by_step = [
-        [period for period in host.periods if period.start < end and start < period.end]
-        for start, end in grid.steps()
-    ]
     for name, total in host.capacity.items():
-        free = [min((p.free.get(name, 0) for p in periods), default=0) for periods in by_step]
-        yield chart.Series(host.name, name, total, free)
+        periods = [(p.start, p.end, p.free.get(name, 0)) for p in host.periods]
+        yield chart.Series(host.name, name, total, grid.least(periods))

@@ -30,6 +30,10 @@ class CellTest(unittest.TestCase):
             "2 hosts (CUSTOM_A100, VCPU>=8, rack=r1)", str(cell("items", [HOSTS], "table"))
         )
 
+    def test_an_item_of_a_lease_made_in_blazar_is_shown(self):
+        item = Item(count=1, properties=["and", [">=", "$vcpus", "64"], ["==", "$rack", "r1"]])
+        self.assertEqual("1 instance (vcpus>=64, rack=r1)", str(cell("items", [item], "table")))
+
     def test_a_name_cannot_drive_the_terminal(self):
         self.assertEqual(
             r"\x1b[2J\x9b\n\u202eend", str(cell("name", "\x1b[2J\x9b\n\u202eend", "table"))

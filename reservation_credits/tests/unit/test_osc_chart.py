@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from reservation_credits.osc import chart
 from reservation_credits.osc.grid import Grid
+from reservation_credits.osc.values import MINUTE
 
 START = datetime(2027, 4, 1, 9, 37, tzinfo=UTC)
 WEEK = timedelta(days=7)
@@ -67,6 +68,12 @@ class GridTest(unittest.TestCase):
         steps = Grid.fitting(START, START + WEEK, 66).steps()
         self.assertEqual((START, START.replace(hour=12, minute=0)), steps[0])
         self.assertEqual({(0, 0)}, {(start.hour % 3, start.minute) for start, _ in steps[1:]})
+
+    def test_a_step_shows_its_worst_moment(self):
+        start = START.replace(minute=0)
+        minutes = [(0, 70, 8), (70, 71, 1), (71, 120, 8), (120, 180, 5)]
+        periods = [(start + a * MINUTE, start + b * MINUTE, free) for a, b, free in minutes]
+        self.assertEqual([8, 1, 5], Grid(start, start + 180 * MINUTE, 60).least(periods))
 
     def test_even_runs_cover_the_span_in_at_most_three_calls(self):
         for length in LENGTHS:
