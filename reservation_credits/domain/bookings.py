@@ -108,6 +108,12 @@ class Change:
     def moving_items(self) -> list[Item]:
         return [self.items[position] for position in self.order]
 
+    @property
+    def by_lease(self) -> list[tuple[Item, ...]]:
+        moving = self.moving_items
+        lease_ids = dict.fromkeys(item.lease_id for item in moving)
+        return [tuple(item for item in moving if item.lease_id == id_) for id_ in lease_ids]
+
 
 @dataclass(frozen=True, slots=True)
 class Booking:

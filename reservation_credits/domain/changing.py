@@ -115,6 +115,9 @@ class Changer:
             before = self._running[n].claim.need
             if need.count != before.count and need.kind is not Kind.HOST:
                 return "Blazar cannot change the number of instances here; make another booking."
+            lease_id = self._running[n].lease_id
+            if need != before and sum(i.lease_id == lease_id for i in self._running.values()) > 1:
+                return "Blazar cannot resize one of a lease's reservations; make another booking."
             if need.count < before.count and self.started:
                 return "Blazar cannot take hosts out of a lease that has started."
         return None

@@ -132,7 +132,9 @@ class Bookings:
 
             return self._core.at_desk(booking.site, give_up)
 
-        if not (booking.change or booking.status.is_running):
+        if booking.change:
+            raise Busy(_CHANGING)
+        if not booking.status.is_running:
             return booking
         with self._leasing.thread() as may_wait:
             if not may_wait:
@@ -142,7 +144,9 @@ class Bookings:
                 raise Busy("The cloud is starting or changing the booking; try again in a moment.")
 
             def mark(desk: Desk, item: Item) -> Item:
-                lease = seen.get(item.lease_id)
+                if item.lease_id not in seen:
+                    raise Busy(_CHANGING)
+                lease = seen[item.lease_id]
                 started = item.status is Status.ACTIVE or bool(lease and lease.has_started)
                 handback = Handback(desk.now, started, caller.user_id)
                 return replace(item, handback=handback if lease else item.handback)

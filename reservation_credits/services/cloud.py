@@ -47,10 +47,14 @@ class Order:
     """What one lease is to become."""
 
     booking: Booking
-    item: Item
+    items: tuple[Item, ...]  # several only in a lease that a user made in Blazar
     secret: str = field(repr=False)  # by which the hook knows this service's own requests
     steering: tuple[Condition, ...] | None = None  # if the hosts of a host lease are to change
     resize: bool = False
+
+    @property
+    def item(self) -> Item:
+        return self.items[0]
 
 
 class Leases(Protocol):

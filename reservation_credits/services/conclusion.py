@@ -14,7 +14,7 @@ from reservation_credits.domain.capacity.overbooking import overbooks
 from reservation_credits.domain.errors import NoCapacity, NotAsAsked, Refusal, SiteUnavailable
 from reservation_credits.domain.leases import Lease, Phase
 from reservation_credits.domain.mirror import Sightings
-from reservation_credits.services.cloud import SERVICE, Leases, Order
+from reservation_credits.services.cloud import SERVICE, Leases, NotSent, Order
 from reservation_credits.services.core import Core
 from reservation_credits.services.desk import Desk
 
@@ -183,18 +183,21 @@ class Conclusion:
         for lease_id in concluding.new_lease_ids(booking):
             if (lease := seen[lease_id]) and lease.project_id == booking.project_id:
                 steps.append(partial(leases.delete, SERVICE, lease_id))
-        for wanted in booking.change.moving_items:
-            before, lease = booking.item_with(wanted.reservation_id), seen.get(wanted.lease_id)
-            resized = bool(before and before.claim.need.count != wanted.claim.need.count)
-            if before and lease and (resized or lease.span != before.claim.span):
-                order = Order(booking, before, secret.value, resize=resized)
-                steps.append(partial(leases.update, SERVICE, order))
+        for wanted in booking.change.by_lease:
+            before = tuple(filter(None, (booking.item_with(i.reservation_id) for i in wanted)))
+            if before and (lease := seen.get(wanted[0].lease_id)):
+                resized = before[0].claim.need.count != wanted[0].claim.need.count
+                # An update that was cut short leaves an error, which any good one clears.
+                if resized or lease.degraded or lease.span != before[0].claim.span:
+                    order = Order(booking, before, secret.value, resize=resized)
+                    steps.append(partial(leases.update, SERVICE, order))
         for step in steps:
             try:
                 step()
-            except SiteUnavailable:
+            except NotSent:
                 raise
             except Refusal as refusal:
+                # Blazar can fail on one lease for ever, which must not keep the gate shut.
                 LOG.warning("Could not undo part of booking %s: %s", booking.id, refusal)
         self.drop(booking, self.look(booking) if steps else seen, booking.change.failure)
 

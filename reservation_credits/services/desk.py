@@ -70,7 +70,8 @@ class Desk:
         """Save a booking with a change on its way, and hold what that would cost."""
         assert booking.change
         price = _price_of_change(booking)
-        if _costs(price) and (not before or not before.change or _price_of_change(before) != price):
+        held = _price_of_change(before) if before and before.change else []
+        if price != held and _costs([*price, *held]):
             account = self._account(booking, booking.change.actor, price)
             account.hold(booking.id, price, self._past(before), "Awaiting the cloud")
             self._record(account)
@@ -83,7 +84,7 @@ class Desk:
         price = booking.price
         paid = before.price if before else []
         held = _price_of_change(before) if before and before.change else []
-        if _costs(held) or (price != paid and _costs([*price, *paid])):
+        if (before and before.change) or (price != paid and _costs([*price, *paid])):
             first = before is None or not before.status.is_running
             reason = _REASONS.get(booking.status, "Booked" if first else "Changed")
             account = self._account(booking, actor, [*price, *paid, *held])

@@ -4,10 +4,12 @@ import hmac
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from reservation_credits.domain import payment, pricing
 from reservation_credits.domain.bookings import Booking, Handback, Item, Origin, Stage, Status
 from reservation_credits.domain.buyer import Buyer
+from reservation_credits.domain.capacity import tight
 from reservation_credits.domain.capacity.direct import Forecast
 from reservation_credits.domain.capacity.placing import keep_in_place
 from reservation_credits.domain.capacity.timeline import Placer, Timeline
@@ -70,11 +72,7 @@ class Enforcement:
         elif not lease.needs:
             self._sites.note(site, "hook_heard")
         else:
-            booking_id = str(uuid.uuid4())
-
-            def propose(desk: Desk, queued: Booking | None) -> Proposal:
-                return self._propose_create(desk, queued, booking_id, lease)
-
+            propose = partial(self._propose_create, lease=lease)
             self._sites.with_fresh_flavors(site, lambda: self._admit(site, propose, lease.user_id))
 
     def check_update(self, site: str, update: LeaseUpdate) -> None:
@@ -143,9 +141,7 @@ class Enforcement:
         except Declined as declined:
             raise self._advice.explain(declined) from None
 
-    def _propose_create(
-        self, desk: Desk, queued: Booking | None, booking_id: str, lease: NewLease
-    ) -> Proposal:
+    def _propose_create(self, desk: Desk, queued: Booking | None, lease: NewLease) -> Proposal:
         desk.require_enabled()
         site, span = desk.site, checked(lease.span, desk.minute)
         needs = [resolved(need, site.flavors, "reservations") for need in lease.needs]
@@ -158,13 +154,16 @@ class Enforcement:
         judge = Judge(site, buyer, Wish(tuple(bookable), span), desk.minute)
         if claims is None:
             verdict = judge.verdict()
-            if verdict.slot and not verdict.shortfall:
-                raise NoCapacity(_misplaced(needs, maintenance=site.timeline.has_maintenance))
-            raise Declined(verdict.refusal or judge.no_room(), judge, verdict, [OfferKind.LATER])
+            refusal = verdict.refusal
+            if refusal is None or (
+                refusal is verdict.blocked and _is_virtual_and_fits(judge, needs)
+            ):
+                refusal = NoCapacity(_misplaced(needs, site.timeline, bookable=bool(verdict.slot)))
+            raise Declined(refusal, judge, verdict, () if verdict.slot else [OfferKind.LATER])
         items = tuple(Item(claim, tuple(buyer.price(site, [claim]))) for claim in claims)
         _require_credit(buyer, items, judge)
         booking = Booking(
-            booking_id,
+            queued.id if queued else str(uuid.uuid4()),
             site.name,
             lease.project_id,
             lease.user_id,
@@ -274,11 +273,14 @@ def _require_credit(buyer: Buyer, items: tuple[Item, ...], judge: Judge | None =
         raise Declined(refusal, judge, kinds=()) if judge else refusal
 
 
-def _misplaced(needs: list[Need], *, maintenance: bool) -> str:
-    if any(need.kind is Kind.FLAVOR and need.affinity is not None for need in needs):
-        return "Blazar does not support affinity for flavors; leave it out."
-    where = "that has no room for it" + " or is under maintenance" * maintenance
+def _is_virtual_and_fits(judge: Judge, needs: list[Need]) -> bool:
+    is_virtual = any(need.kind is Kind.VIRTUAL for need in needs)
+    return is_virtual and tight.place(judge.window, needs) is not None
+
+
+def _misplaced(needs: list[Need], timeline: Timeline, *, bookable: bool) -> str:
+    where = "that has no room for it" + " or is under maintenance" * timeline.has_maintenance
     instead = "`openstack booking create`"
     if len(needs) > 1:
         instead = f"one lease for each reservation, or {instead}"
-    return f"Blazar would put this lease on a host {where}; use {instead}."
+    return f"Blazar would put this lease on a host {where}" + f"; use {instead}" * bookable + "."

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reservation_credits.domain.bookings import Booking, Change, Item, Origin, Stage
+from reservation_credits.domain.bookings import Booking, Change, Origin, Stage
 from reservation_credits.domain.capacity.stock import steering
 from reservation_credits.domain.capacity.window import Window
 from reservation_credits.domain.errors import Conflict, Refusal, SiteBusy, SiteUnavailable
@@ -78,10 +78,11 @@ class Leasing:
         assert leases
         seen: dict[str | None, Lease | None] = {}
         try:
-            for item in booking.change.moving_items:
+            for items in booking.change.by_lease:
                 if seen and not self._renew(booking, secret):
                     raise SiteUnavailable(_INTERRUPTED)
-                seen[item.lease_id] = self._send_one(caller, leases, booking, item, secret)
+                order = Order(booking, items, secret.value)
+                seen[order.item.lease_id] = self._send_one(caller, leases, order)
             if accepted := self._conclusion.accept(booking, seen):
                 return accepted
             if concluded := self._concluded_by_another(booking):
@@ -97,13 +98,11 @@ class Leasing:
                     self._conclusion.undo(booking, str(refusal))
             raise
 
-    def _send_one(
-        self, caller: Caller, leases: Leases, booking: Booking, item: Item, secret: Secret
-    ) -> Lease | None:
+    def _send_one(self, caller: Caller, leases: Leases, order: Order) -> Lease | None:
+        booking, item = order.booking, order.item
         assert booking.change
         assert item.lease_id
         before = booking.item_with(item.reservation_id)
-        order = Order(booking, item, secret.value)
         if item.claim.need.kind is Kind.HOST and not (
             before and before.claim.hosts == item.claim.hosts
         ):

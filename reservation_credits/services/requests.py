@@ -61,10 +61,10 @@ def span_from(start: Minute | None, end: Minute | None, duration: int | None, no
 def checked(span: Span, now: Minute) -> Span:
     if span.start >= now + HORIZON:
         raise InvalidInput("start", "a booking must end within 5 years from now")
+    if span.end < now or span.start < span.end == now:
+        raise InvalidInput("end", f"{spoken(span.end)} is in the past")
     if not span.minutes:
         raise InvalidInput("end", "it must be at least a minute after the start")
-    if span.end <= now:
-        raise InvalidInput("end", f"{spoken(span.end)} is in the past")
     if span.end > now + HORIZON:
         raise InvalidInput("end", "a booking must end within 5 years from now")
     return span

@@ -15,16 +15,17 @@ from reservation_credits.domain.leases import Lease, Phase
 from reservation_credits.domain.mirror import Mirror, Sightings
 from reservation_credits.domain.rates import FREE
 from reservation_credits.services.advice import Declined
-from reservation_credits.services.cloud import SERVICE, SERVICE_ACTOR, Leases
+from reservation_credits.services.cloud import SERVICE, SERVICE_ACTOR, Leases, NotSent
 from reservation_credits.services.conclusion import Conclusion
 from reservation_credits.services.core import Core
 from reservation_credits.services.desk import Desk
+from reservation_credits.services.store import DatabaseUnavailable
 
 LOG = logging.getLogger(__name__)
 T = TypeVar("T")
 
 BATCH = 200  # bookings in one transaction, so that new ones never wait long for the site
-_PAUSE_AFTER_FAULT = 30
+_PAUSE_AFTER_FAULT = 10
 
 
 class Tracking:
@@ -45,10 +46,13 @@ class Tracking:
                     self._conclusion.recover(booking)
                 else:
                     self.refresh(booking)
-            except SiteUnavailable:
+            except (NotSent, DatabaseUnavailable):
                 raise
-            except Exception:
-                LOG.exception("Could not attend to booking %s", booking.id)
+            except Exception as error:
+                is_bug = not isinstance(error, Refusal)
+                LOG.warning(
+                    "Could not attend to booking %s: %s", booking.id, error, exc_info=is_bug
+                )
                 self._postpone(booking)
         return len(due)
 

@@ -74,7 +74,9 @@ class BlazarLeases:
             body["start_date"] = _start(item.claim.span.start)
         if order.resize:
             body["reservations"] = [{"id": item.reservation_id, **_host_terms(order)}]
-        with self._flavor_opened(item, order.booking.project_id):
+        with contextlib.ExitStack() as opened:
+            for each in filter(_needs_its_flavor, order.items):
+                opened.enter_context(self._flavor_opened(each, order.booking.project_id))
             self._blazar.call(caller, "PUT", _path(item.lease_id), body)
 
     def recover(self, item: Item, project_id: str) -> None:
@@ -153,9 +155,6 @@ class BlazarLeases:
 
         The access must be gone again by then, or Blazar fails in granting it.
         """
-        if not _needs_its_flavor(item):
-            yield
-            return
         self._set_flavor_access("addTenantAccess", item, project_id)
         try:
             yield
