@@ -25,6 +25,7 @@ from reservation_credits.policies import rules
 _REUSE_SECONDS = 10
 _MOST_TOKENS = 1000
 _MOST_DECISIONS = 1000
+_KEYSTONE_SECONDS = 10  # keystonemiddleware would wait for ever
 
 _DEMO_TOKEN = re.compile(r"([\w.@-]{1,64}):([\w.@-]{1,64}):([\w,-]{1,200})", re.ASCII)
 _IMPLIED_ROLES = ("admin", "manager", "member", "reader")
@@ -62,7 +63,10 @@ class Authenticator:
     def __init__(self, conf: cfg.ConfigOpts) -> None:
         self._enforcer = policy.Enforcer(conf)
         self._enforcer.register_defaults(rules.list_rules())
-        self._enforcer.load_rules()
+        try:
+            self._enforcer.load_rules()
+        except ValueError as error:
+            raise cfg.Error(f"Cannot read the policy file: {error}") from None
         self._lock = threading.Lock()
         self._recent: cachetools.LRUCache[str, tuple[float, Identity]] = cachetools.LRUCache(
             _MOST_TOKENS
@@ -70,8 +74,11 @@ class Authenticator:
         self._keystone = None
         self._reuse_seconds = _REUSE_SECONDS
         if conf.api.auth_strategy == "keystone":
-            self._keystone = auth_token.AuthProtocol(_accept, {"oslo_config_config": conf})
+            for group, options in auth_token.list_opts():
+                conf.register_opts(options, group)
             conf.set_default("service_type", SERVICE_TYPE, "keystone_authtoken")
+            conf.set_default("http_connect_timeout", _KEYSTONE_SECONDS, "keystone_authtoken")
+            self._keystone = auth_token.AuthProtocol(_accept, {"oslo_config_config": conf})
             self._reuse_seconds = min(_REUSE_SECONDS, conf.keystone_authtoken.token_cache_time)
 
     def identify(self, request: webob.Request) -> Identity:
@@ -84,14 +91,16 @@ class Authenticator:
         now = time.time()
         if identity is None or now >= until or "HTTP_X_SERVICE_TOKEN" in environ:
             identity, until = (
-                self._ask_keystone(environ) if self._keystone else self._believe(token)
+                self._ask_keystone(environ, token) if self._keystone else self._believe(token)
             )
             with self._lock:
                 self._recent[token] = min(until, now + self._reuse_seconds), identity
         return identity
 
-    def _ask_keystone(self, environ: Mapping[str, Any]) -> tuple[Identity, float]:
+    def _ask_keystone(self, environ: Mapping[str, Any], token: str) -> tuple[Identity, float]:
         probe = webob.Request({**environ, "wsgi.input": io.BytesIO(), "CONTENT_LENGTH": "0"})
+        # The answer is kept under this token, so it must not be about one in X-Storage-Token.
+        probe.headers["X-Auth-Token"] = token
         assert self._keystone
         answer = probe.get_response(self._keystone)
         if answer.status_code >= 500:
