@@ -27,6 +27,9 @@ from reservation_credits.services.use_cases import UseCases
 _HANDLERS = (versions, credit, prices, bookings, capacity, oversight, enforcement, azimuth)
 ENDPOINTS: list[Endpoint] = [endpoint for module in _HANDLERS for endpoint in module.routes]
 
+_BROWSERS_MAY_SEND = ["OpenStack-API-Version", "X-Auth-Token", "X-OpenStack-Request-Id"]
+_BROWSERS_MAY_READ = ["Location", "OpenStack-API-Version", "Retry-After", "X-OpenStack-Request-Id"]
+
 
 def application(conf: cfg.ConfigOpts, use_cases: UseCases) -> WSGIApplication:
     api: WSGIApplication = Application(conf, use_cases, Authenticator(conf), ENDPOINTS)
@@ -35,8 +38,12 @@ def application(conf: cfg.ConfigOpts, use_cases: UseCases) -> WSGIApplication:
     if conf.oslo_middleware.enable_proxy_headers_parsing:
         api = http_proxy_to_wsgi.HTTPProxyToWSGI(api, conf)
     if conf.cors.allowed_origin:
+        conf.set_default("allow_headers", _BROWSERS_MAY_SEND, "cors")
+        conf.set_default("expose_headers", _BROWSERS_MAY_READ, "cors")
         api = cors.CORS(api, conf)
-    health = healthcheck.Healthcheck(None, conf)
+    # It passes on what it will not answer. Given no application, WebOb would send that to the
+    # machine named in the Host header.
+    health = healthcheck.Healthcheck(api, conf)
     _warm_up(use_cases)
 
     def dispatch(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
