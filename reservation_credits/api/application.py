@@ -113,7 +113,7 @@ def _endpoint(methods: dict[str, Endpoint], method: str) -> Endpoint:
         raise HttpRefusal(404, "not_found", "There is nothing at this path.")
     if endpoint := methods.get("GET" if method == "HEAD" else method):
         return endpoint
-    allowed = ", ".join(sorted(methods))
+    allowed = ", ".join(sorted({*methods, "HEAD"} if "GET" in methods else methods))
     raise HttpRefusal(405, "method_not_allowed", f"Use {allowed}.", {"Allow": allowed})
 
 

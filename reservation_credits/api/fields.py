@@ -15,7 +15,7 @@ LARGEST_BODY = 2**20
 MOST_ITEMS = 32
 
 _PATTERNS = {
-    "text without control characters": r"^[^\x00-\x1f\x7f]*$(?!\n)",
+    "text without control characters": r"^[^\x00-\x1f\x7f-\x9f]*$(?!\n)",
     "1 to 64 letters, digits, `-`, `_` or `.`": r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$(?!\n)",
     "1 to 64 small letters, digits or `-`": r"^[a-z0-9][a-z0-9-]{0,63}$(?!\n)",
     "capitals, digits and `_`, such as CUSTOM_GPU": r"^[A-Z][A-Z0-9_]{0,254}$(?!\n)",

@@ -35,7 +35,7 @@ class Terms(Schema, kw_only=True):
 class NewGrant(Terms, kw_only=True):
     project_id: fields.Name
     unit: fields.Name
-    amount: Annotated[float, Meta(gt=0, le=10**10)]
+    amount: Annotated[float, Meta(ge=0.000001, le=10**10)]
     end: Time
     id: fields.Id | None = None
 

@@ -3,10 +3,11 @@
 import contextlib
 import hmac
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
+from reservation_credits.api import fields
 from reservation_credits.api.call import Call
 from reservation_credits.api.errors import HookRefusal
 from reservation_credits.api.routing import Routes
@@ -34,8 +35,27 @@ class Event(msgspec.Struct):
     lease: dict[str, Any]
 
 
+class StoredReservation(msgspec.Struct):
+    id: fields.Id
+
+
+class StoredLease(msgspec.Struct):
+    """The parts of a lease that go into a booking just as they came."""
+
+    name: Annotated[str, msgspec.Meta(max_length=255)] | None
+    reservations: list[StoredReservation]
+
+
 class UpdateEvent(Event):
     current_lease: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        msgspec.convert(self.current_lease, StoredLease)
+
+
+class EndEvent(Event):
+    def __post_init__(self) -> None:
+        msgspec.convert(self.lease, StoredLease)
 
 
 @routes("POST", "/v1/enforcement/check-create", None)
@@ -53,7 +73,7 @@ def check_update(call: Call, body: UpdateEvent) -> None:
 
 
 @routes("POST", "/v1/enforcement/on-end", None)
-def on_end(call: Call, body: Event) -> None:
+def on_end(call: Call, body: EndEvent) -> None:
     with _at_site(call, body) as (site, reader):
         lease = hook.stored_lease(reader, body.lease, call.use_cases.core.clock.time())
         call.use_cases.enforcement.on_end(site, lease)
@@ -66,6 +86,8 @@ def _at_site(call: Call, event: Event) -> Iterator[tuple[str, LeaseReader]]:
         driver = call.use_cases.core.sites[site].driver
         assert isinstance(driver, BlazarSite)
         yield site, driver.reader
+    except RecursionError:
+        raise hook.Malformed("lease", "its properties are nested too deeply") from None
     except hook.Malformed:
         raise
     except Refusal as refusal:
