@@ -10,10 +10,19 @@ _SQLITE_BUSY_SECONDS = 30
 
 
 def create_engine(options: cfg.ConfigOpts.GroupAttr, *, autocommit: bool) -> sa.Engine:
-    url = sa.make_url(options.connection)
+    try:
+        url = sa.make_url(options.connection or "")
+        url.get_dialect().import_dbapi()
+    except (sa.exc.NoSuchModuleError, ImportError) as error:
+        raise cfg.Error(f"[database] connection needs a driver that is missing: {error}") from None
+    except (sa.exc.ArgumentError, ValueError):
+        # The cause would quote the password.
+        raise cfg.Error("[database] connection is not the URL of a database.") from None
     if url.get_backend_name() == "sqlite":
         return sqlite_engine(url, synchronous=options.sqlite_synchronous)
     if url.get_backend_name() in ("mysql", "mariadb"):
+        # oslo.db and the tables' options know the dialect only by its first name.
+        url = url.set(drivername=f"mysql+{url.get_driver_name()}")
         url = url.update_query_dict({"charset": "utf8mb4"})
     engine: sa.Engine = engines.create_engine(
         url,

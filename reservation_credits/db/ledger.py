@@ -13,6 +13,17 @@ from reservation_credits.domain.ledger import Entry, EntryKind, Grant, Standing
 from reservation_credits.domain.spans import Minute, Span
 from reservation_credits.services.store import Page
 
+_HALF = 2**32
+
+
+def _sum_in_halves(
+    ticks: sa.ColumnElement[int],
+) -> tuple[sa.ColumnElement[int], sa.ColumnElement[int]]:
+    """Charges can pass 64 bits before their refunds are added."""
+    low = ticks % _HALF
+    return sa.func.sum(sa.cast((ticks - low) // _HALF, sa.BigInteger())), sa.func.sum(low)
+
+
 _GRANTS = sa.select(*(column for column in grants.c if column.name != "seq"))
 _OF_PROJECT = grants.c.project_id == sa.bindparam("project")
 _UNEXPIRED = _GRANTS.where(_OF_PROJECT, grants.c.end_minute > sa.bindparam("since"))
@@ -23,11 +34,13 @@ _divide = sa.bindparam("divide", type_=sa.BigInteger())
 _minutes_ahead = entries.c.end_minute - sa.case(
     (entries.c.start_minute > _divide, entries.c.start_minute), else_=_divide
 )
+_ticks_ahead = entries.c.per_minute * _minutes_ahead
+_is_ahead = sa.and_(entries.c.grant_id == grants.c.id, entries.c.end_minute > _divide)
 _STANDINGS = _GRANTS.add_columns(
-    sa.select(sa.func.sum(entries.c.per_minute * _minutes_ahead))
-    .where(entries.c.grant_id == grants.c.id, entries.c.end_minute > _divide)
-    .scalar_subquery()
+    sa.select(sa.func.sum(_ticks_ahead)).where(_is_ahead).scalar_subquery()
 )
+_highs, _lows = _sum_in_halves(_ticks_ahead)
+_HUGE_AHEAD = sa.select(_highs * _HALF + _lows).where(_is_ahead).scalar_subquery()
 _ALL_AT = _STANDINGS.where(
     grants.c.start_minute <= sa.bindparam("at"), grants.c.end_minute > sa.bindparam("at")
 )
@@ -103,13 +116,10 @@ class SqlLedger(Queries):
         return [_entry(*row) for row in self._run(query)]
 
     def sums_by_grant(self) -> Iterator[tuple[Grant, dict[str, int]]]:
-        # Summed in two halves, since the charges alone can add up to more than 64 bits.
-        low = entries.c.amount % 2**32
-        high = sa.cast((entries.c.amount - low) // 2**32, sa.BigInteger())
-        query = sa.select(entries.c.grant_id, entries.c.kind, sa.func.sum(high), sa.func.sum(low))
+        query = sa.select(entries.c.grant_id, entries.c.kind, *_sum_in_halves(entries.c.amount))
         sums: dict[str, dict[str, int]] = defaultdict(dict)
         for grant_id, kind, highs, lows in self._run(query.group_by(*query.selected_columns[:2])):
-            sums[grant_id][kind] = int(highs) * 2**32 + int(lows)
+            sums[grant_id][kind] = int(highs) * _HALF + int(lows)
         for grant in (_grant(*row) for row in self._run(_GRANTS)):
             yield grant, sums[grant.id]
 
@@ -127,7 +137,14 @@ class SqlLedger(Queries):
             self._run(_ADD_ENTRY, [_entry_row(entry) for entry in new])
 
     def _standings(self, query: Select, **parameters: object) -> list[Standing]:
-        rows = self._run(query, parameters)
+        try:
+            rows = self._run(query, parameters).all()
+        except sa.exc.OperationalError as error:
+            # Only SQLite sums in 64 bits, and the way around that takes twice as long.
+            if str(error.orig) != "integer overflow":
+                raise
+            query = query.with_only_columns(*_GRANTS.selected_columns, _HUGE_AHEAD)
+            rows = self._run(query, parameters).all()
         return [Standing(_grant(*row[:-1]), int(row[-1] or 0)) for row in rows]
 
 

@@ -24,7 +24,10 @@ Seconds = sa.Double[float]()
 
 
 def _table(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:
-    return sa.Table(name, metadata, *parts, mysql_charset="utf8mb4", mysql_collate="utf8mb4_bin")
+    """MariaDB's other collations ignore case, or at least trailing spaces."""
+    return sa.Table(
+        name, metadata, *parts, mysql_charset="utf8mb4", mysql_collate="utf8mb4_nopad_bin"
+    )
 
 
 def _required(name: str, *details: Any) -> sa.Column[Any]:

@@ -11,7 +11,6 @@ down_revision = None
 
 SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 DOCUMENT = sa.Text().with_variant(mysql.LONGTEXT(), "mysql", "mariadb")
-OPTIONS: dict[str, Any] = {"mysql_charset": "utf8mb4", "mysql_collate": "utf8mb4_bin"}
 
 UNITS = {"cpu-hours": "One core for one hour", "gpu-hours": "One GPU for one hour"}
 RATES = [
@@ -28,12 +27,16 @@ FOREVER = 4_223_371_679
 
 
 def upgrade() -> None:
+    # MariaDB and MySQL have their own names for the collation that compares text exactly.
+    is_mariadb = getattr(op.get_bind().dialect, "is_mariadb", False)
+    collation = "utf8mb4_nopad_bin" if is_mariadb else "utf8mb4_0900_bin"
+    options: dict[str, Any] = {"mysql_charset": "utf8mb4", "mysql_collate": collation}
     op.create_table(
         "projects",
         sa.Column("id", sa.String(255), nullable=False),
         sa.Column("name", sa.String(255), nullable=False),
         sa.PrimaryKeyConstraint("id"),
-        **OPTIONS,
+        **options,
     )
     op.create_table(
         "sites",
@@ -46,14 +49,14 @@ def upgrade() -> None:
         sa.Column("hook_heard_at", sa.Double()),
         sa.Column("notification_heard_at", sa.Double()),
         sa.PrimaryKeyConstraint("name"),
-        **OPTIONS,
+        **options,
     )
     units = op.create_table(
         "units",
         sa.Column("name", sa.String(64), nullable=False),
         sa.Column("description", sa.String(255), nullable=False),
         sa.PrimaryKeyConstraint("name"),
-        **OPTIONS,
+        **options,
     )
     op.create_table(
         "bookings",
@@ -76,7 +79,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["site"], ["sites.name"], name="fk_bookings_site"),
         sa.PrimaryKeyConstraint("seq"),
         sa.UniqueConstraint("id", name="uq_bookings_id"),
-        **OPTIONS,
+        **options,
     )
     op.create_index("ix_bookings_project_id_seq", "bookings", ["project_id", "seq"])
     op.create_index("ix_bookings_site_due", "bookings", ["site", "due"])
@@ -101,7 +104,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["unit"], ["units.name"], name="fk_grants_unit"),
         sa.PrimaryKeyConstraint("seq"),
         sa.UniqueConstraint("id", name="uq_grants_id"),
-        **OPTIONS,
+        **options,
     )
     op.create_index("ix_grants_project_id_end_minute", "grants", ["project_id", "end_minute"])
     op.create_table(
@@ -110,7 +113,7 @@ def upgrade() -> None:
         sa.Column("document", DOCUMENT, nullable=False),
         sa.ForeignKeyConstraint(["site"], ["sites.name"], name="fk_inventories_site"),
         sa.PrimaryKeyConstraint("site"),
-        **OPTIONS,
+        **options,
     )
     op.create_table(
         "maintenance_windows",
@@ -124,7 +127,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["site"], ["sites.name"], name="fk_maintenance_windows_site"),
         sa.PrimaryKeyConstraint("seq"),
         sa.UniqueConstraint("id", name="uq_maintenance_windows_id"),
-        **OPTIONS,
+        **options,
     )
     rates = op.create_table(
         "rates",
@@ -140,7 +143,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["unit"], ["units.name"], name="fk_rates_unit"),
         sa.PrimaryKeyConstraint("id"),
-        **OPTIONS,
+        **options,
     )
     op.create_table(
         "entries",
@@ -159,7 +162,7 @@ def upgrade() -> None:
         sa.Column("per_minute", sa.BigInteger()),
         sa.ForeignKeyConstraint(["grant_id"], ["grants.id"], name="fk_entries_grant_id"),
         sa.PrimaryKeyConstraint("id"),
-        **OPTIONS,
+        **options,
     )
     op.create_index("ix_entries_booking_id", "entries", ["booking_id"])
     op.create_index(
@@ -174,7 +177,7 @@ def upgrade() -> None:
         sa.Column("booking_id", sa.String(64), nullable=False),
         sa.ForeignKeyConstraint(["booking_id"], ["bookings.id"], name="fk_leases_booking_id"),
         sa.PrimaryKeyConstraint("lease_id", "booking_id"),
-        **OPTIONS,
+        **options,
     )
     op.create_index("ix_leases_booking_id", "leases", ["booking_id"])
     op.bulk_insert(units, [{"name": name, "description": text} for name, text in UNITS.items()])
