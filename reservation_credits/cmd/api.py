@@ -3,7 +3,7 @@
 import sys
 
 from reservation_credits import app
-from reservation_credits.api import deploy, server
+from reservation_credits.api import deploy, identity, server
 from reservation_credits.cmd import launching
 from reservation_credits.conf import loading
 
@@ -13,4 +13,5 @@ def main() -> None:
         conf = loading.load(sys.argv[1:])
         loading.start_logging(conf)
         launching.prepare(conf)
+        identity.Authenticator(conf)  # reads the policy file, so that a bad one stops it here
         server.serve(conf, lambda: deploy.application(conf, app.assemble(conf)))

@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from typing import NoReturn
 
 import sqlalchemy as sa
 from oslo_config import cfg
@@ -18,24 +19,26 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (cfg.Error, app.BadConfiguration) as error:
-        sys.exit(f"Bad configuration: {error}")
+        _stop(f"Bad configuration: {error}")
+    except schema.WrongSchema as error:
+        _stop(str(error))
     except Refusal as refusal:
-        cause = refusal.__cause__
-        sys.exit(
-            f"{refusal} ({cause})"
-            if cause and str(cause)[:20] not in str(refusal)
-            else str(refusal)
-        )
-    except (db_errors.DBConnectionError, sa.exc.OperationalError) as error:
-        sys.exit(f"Cannot open the database: {getattr(error, 'orig', error)}")
+        _stop(f"{refusal} ({_root_of(refusal)})" if refusal.__cause__ else str(refusal))
+    except (db_errors.DBError, sa.exc.DBAPIError) as error:
+        _stop(f"Cannot open the database: {_root_of(error)}")
+
+
+def _root_of(error: BaseException) -> BaseException:
+    return _root_of(error.__cause__) if error.__cause__ else error
+
+
+def _stop(message: str) -> NoReturn:
+    sys.exit(" ".join(message.split()))
 
 
 def require_schema(conf: cfg.ConfigOpts) -> None:
-    store = app.open_store(conf)
-    version = schema.current_version(store.writer)
-    store.close()
-    if version != schema.latest_version():
-        sys.exit("The database does not match this release: run reservation-credits-manage db sync")
+    with contextlib.closing(app.open_store(conf)) as store:
+        schema.require_latest(store.writer)
 
 
 def prepare(conf: cfg.ConfigOpts) -> None:

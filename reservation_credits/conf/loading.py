@@ -41,8 +41,23 @@ def load(
         version=metadata.version(PROJECT),
         default_config_files=[f"{config_dir}/{PROJECT}.conf"] if config_dir else None,
     )
+    _check(conf, "DEFAULT", options.DEFAULT)
     register_sites(conf)
+    groups = options.GROUPS | {options.site_group(name): options.SITE for name in conf.sites}
+    for group, opts in (*groups.items(), *database_options.list_opts()):
+        _check(conf, group, opts)
     return conf
+
+
+def _check(conf: cfg.ConfigOpts, group: str, opts: Sequence[cfg.Opt]) -> None:
+    """oslo.config finds a bad value only on its first use, which may be in a request."""
+    for opt in opts:
+        try:
+            (conf if group == "DEFAULT" else conf[group])[opt.dest]
+        except (cfg.Error, ValueError) as error:
+            # The cause would quote a part of the secret.
+            cause = "write each $ in it as $$" if opt.secret else error
+            raise cfg.Error(f"[{group}] {opt.name}: {cause}") from None
 
 
 def register_sites(conf: cfg.ConfigOpts) -> None:
