@@ -1,7 +1,9 @@
 """This service's own notifications. A thread sends them, so a dead broker holds up no request."""
 
+import atexit
 import logging
 import queue
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -30,9 +32,16 @@ class BackgroundNotifier:
         self._enabled = bool(set(conf[_GROUP].driver) - {"noop"})
         self._backlog: queue.Queue[Callable[[], object]] = queue.Queue(_BACKLOG)
         if self._enabled:
-            transport = oslo_messaging.get_notification_transport(conf)
-            self._notifier = oslo_messaging.Notifier(transport, conf.prog)
+            try:
+                transport = oslo_messaging.get_notification_transport(conf)
+            except (oslo_messaging.MessagingException, ValueError):
+                # The cause would quote the password.
+                raise cfg.Error("transport_url is not the URL of a known kind of broker.") from None
+            # -1 should mean for ever, but gives up at once if there is no connection yet.
+            retry = sys.maxsize if conf[_GROUP].retry < 0 else conf[_GROUP].retry
+            self._notifier = oslo_messaging.Notifier(transport, conf.prog, retry=retry)
             threading.Thread(target=self._send_for_ever, name="notifier", daemon=True).start()
+            atexit.register(self.flush)
 
     def booking_changed(self, before: Booking | None, after: Booking) -> None:
         if not self._enabled or after.status is Status.CREATING:
