@@ -1,7 +1,10 @@
 """A site whose hosts and flavors come from a file, and for which this service is the authority."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,10 +17,10 @@ from reservation_credits.domain.inventory import Flavor, Host, Inventory, Resour
 MOST_HOSTS = 100_000
 MOST_BYTES = 32 * 2**20
 
-Name = Annotated[str, msgspec.Meta(pattern=r"^[^\x00-\x1f]{1,200}\Z")]
-Symbol = Annotated[str, msgspec.Meta(pattern=r"^\s*[A-Za-z][A-Za-z0-9_]{0,254}\s*\Z")]
-Trait = Annotated[str, msgspec.Meta(pattern=r"^\s*!?[A-Za-z][A-Za-z0-9_]{0,254}\s*\Z")]
-Quantity = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+_NAME = re.compile(r"[^\x00-\x1f]{1,200}")
+_SYMBOL = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,254}")
+# 8.0 is 8, but some would mean thousands by 8.000.
+_WHOLE = re.compile(r"([0-9]{1,10})(\.00?)?")
 
 
 class BadInventory(SiteUnavailable):
@@ -25,26 +28,27 @@ class BadInventory(SiteUnavailable):
 
 
 class _Stock(msgspec.Struct, forbid_unknown_fields=True):
-    total: Quantity
-    reserved: Quantity = 0
+    total: str
+    reserved: str = "0"
     allocation_ratio: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 1
-    max_unit: Quantity | None = None
+    max_unit: str | None = None
 
 
 class _Hosts(msgspec.Struct, forbid_unknown_fields=True):
-    name: Name
-    resources: Annotated[dict[Symbol, Quantity | _Stock], msgspec.Meta(min_length=1)]
-    count: Annotated[int, msgspec.Meta(ge=0, le=MOST_HOSTS)] | None = None
-    traits: list[Symbol] | None = None
-    properties: dict[Name, Name] | None = None
+    name: str
+    resources: Annotated[dict[str, str | _Stock | None], msgspec.Meta(min_length=1)]
+    count: str | None = None
+    traits: list[str] | None = None
+    properties: dict[str, str] | None = None
 
 
 class _Flavor(msgspec.Struct, forbid_unknown_fields=True):
-    name: Name
-    resources: dict[Symbol, Quantity]
-    id: Name | None = None
-    traits: list[Trait] | None = None
-    projects: list[Name] | None = None
+    name: str
+    resources: dict[str, str | None]
+    id: str | None = None
+    traits: list[str] | None = None
+    # Not None, or commenting out the last project would open the flavor to all.
+    projects: list[str] | msgspec.UnsetType = msgspec.UNSET
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -53,7 +57,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Loader(yaml.CSafeLoader):
-    """Leaves scalars as text for the schema to convert, so `010` is not 8 nor `no` false."""
+    """Leaves scalars as text, so that `010` is not 8 nor `no` false."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [r for r in resolvers if r[0].endswith((":merge", ":null"))]
@@ -77,17 +81,31 @@ class StandaloneSite:
         try:
             if self._path.stat().st_size > MOST_BYTES:
                 raise ValueError(f"it is larger than {MOST_BYTES >> 20} MiB")
-            document = yaml.load(self._path.read_bytes(), _Loader)
-            return _inventory(msgspec.convert(document, _File, strict=False))
+            return _inventory(_parse(self._path.read_bytes()))
         except (OSError, ValueError, yaml.YAMLError) as error:
             cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-            raise BadInventory(f"Cannot read inventory file {self._path}: {cause}") from error
+            raise BadInventory(f"Cannot read inventory file {self._path}: {cause}") from None
+
+
+def _parse(content: bytes) -> _File:
+    try:
+        document = yaml.load(content, _Loader)
+    except yaml.reader.ReaderError as error:
+        raise ValueError(f"it is not UTF-8 text, at byte {error.position}") from None
+    except yaml.MarkedYAMLError as error:
+        # Quoted, since the fault is often a tab or some other character that cannot be seen.
+        number = error.problem_mark.line if error.problem_mark else 0
+        line = b"".join(content.splitlines()[number : number + 1]).decode(errors="replace")
+        raise ValueError(f"{error}; the line is {line[:100]!r}") from None
+    if document is None:
+        raise ValueError("it is empty")
+    return msgspec.convert(document, _File, strict=False)
 
 
 def _inventory(file: _File) -> Inventory:
-    if sum(1 if group.count is None else group.count for group in file.hosts) > MOST_HOSTS:
+    hosts = tuple(islice((host for group in file.hosts for host in _hosts(group)), MOST_HOSTS + 1))
+    if len(hosts) > MOST_HOSTS:
         raise ValueError(f"it has more than {MOST_HOSTS:,} hosts")
-    hosts = tuple(host for group in file.hosts for host in _hosts(group))
     flavors = tuple(map(_flavor, file.flavors or ()))
     for what, names in (
         ("host", (host.name for host in hosts)),
@@ -100,16 +118,13 @@ def _inventory(file: _File) -> Inventory:
 
 
 def _hosts(group: _Hosts) -> Iterator[Host]:
-    resources = {}
-    for name, given in group.resources.items():
-        stock = _Stock(given) if isinstance(given, int) else given
-        if stock.reserved > stock.total:
-            raise ValueError(f"host {group.name} has more {name} reserved than in total")
-        capacity = int((stock.total - stock.reserved) * stock.allocation_ratio)
-        if stock.total:
-            resources[_symbol(name)] = Resource(
-                stock.total, capacity, stock.max_unit or stock.total
-            )
+    stem = _name(group.name, "a host")
+    owner = f"host {stem}"
+    listed = {
+        _symbol(name, owner): _resource(given, f"{name} of {owner}")
+        for name, given in group.resources.items()
+    }
+    resources = {name: resource for name, resource in listed.items() if resource.total}
     total = Counter({name: resource.total for name, resource in resources.items()})
     properties: dict[str, str | int | float] = {
         "vcpus": total["VCPU"] + total["PCPU"],
@@ -117,26 +132,57 @@ def _hosts(group: _Hosts) -> Iterator[Host]:
         "local_gb": total["DISK_GB"],
     }
     for key, value in (group.properties or {}).items():
-        properties[key] = int(value) if value.isdecimal() else value
-    traits = tuple(map(_symbol, group.traits or ()))
-    stem = group.name.strip()
-    names = [stem] if group.count is None else [f"{stem}-{n + 1}" for n in range(group.count)]
-    for name in names:
+        properties[_name(key, owner)] = int(value) if value.isdecimal() else _name(value, owner)
+    traits = tuple(_symbol(trait, owner) for trait in group.traits or ())
+    for n in range(1 if group.count is None else _whole(group.count, f"count of {owner}")):
+        name = stem if group.count is None else f"{stem}-{n + 1}"
         yield Host(name, name, resources, traits, (), properties | {"hypervisor_hostname": name})
 
 
+def _resource(given: str | _Stock | None, what: str) -> Resource:
+    stock = given if isinstance(given, _Stock) else _Stock(given or "")
+    total, reserved = _whole(stock.total, what), _whole(stock.reserved, what)
+    if reserved > total:
+        raise ValueError(f"{what} has more reserved than in total")
+    max_unit = _whole(stock.max_unit or "0", what) or total
+    return Resource(total, int((total - reserved) * stock.allocation_ratio), max_unit)
+
+
 def _flavor(flavor: _Flavor) -> Flavor:
-    name = flavor.name.strip()
-    resources = {_symbol(key): amount for key, amount in flavor.resources.items() if amount}
-    if not resources:
-        raise ValueError(f"flavor {name} has no resources")
-    projects = None if flavor.projects is None else tuple(flavor.projects)
-    traits = tuple(map(_symbol, flavor.traits or ()))
-    return Flavor(flavor.id or name, name, resources, traits, (), projects)
+    name = _name(flavor.name, "a flavor")
+    owner = f"flavor {name}"
+    listed = {
+        _symbol(key, owner): _whole(amount or "", f"{key} of {owner}")
+        for key, amount in flavor.resources.items()
+    }
+    if not (resources := {key: amount for key, amount in listed.items() if amount}):
+        raise ValueError(f"{owner} has no resources")
+    traits = tuple(
+        "!" * trait.startswith("!") + _symbol(trait.removeprefix("!"), owner)
+        for trait in map(str.strip, flavor.traits or ())
+    )
+    projects = None
+    if flavor.projects is not msgspec.UNSET:
+        projects = tuple(_name(project, owner) for project in flavor.projects)
+    return Flavor(_name(flavor.id or name, owner), name, resources, traits, (), projects)
 
 
-def _symbol(name: str) -> str:
-    return name.strip().upper()
+def _name(text: str, owner: str) -> str:
+    if not _NAME.fullmatch(text.strip()):
+        raise ValueError(f"{owner} has {text!r}, which is not one line of 1 to 200 characters")
+    return unicodedata.normalize("NFC", text.strip())  # as a keyboard would send it
+
+
+def _symbol(text: str, owner: str) -> str:
+    if not _SYMBOL.fullmatch(text.strip()):
+        raise ValueError(f"{owner} has {text!r}, which is not a name such as CUSTOM_GPU")
+    return text.strip().upper()
+
+
+def _whole(text: str, what: str) -> int:
+    if not (match := _WHOLE.fullmatch(text.strip())) or int(match[1]) >= 2**31:
+        raise ValueError(f"{what} is {text!r}; write plain digits, up to {2**31 - 1}")
+    return int(match[1])
 
 
 def _repeated(names: Iterator[str]) -> str | None:
