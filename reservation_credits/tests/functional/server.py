@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import fixtures
@@ -40,6 +41,12 @@ def write_config(path, settings):
         config.write(file)
 
 
+def run(program, config_file, *arguments):
+    """Run a program that is expected to end by itself."""
+    command = [BIN / f"reservation-credits-{program}", "--config-file", config_file, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -51,7 +58,7 @@ class Server(fixtures.Fixture):
         super().__init__()
         self._inventory = inventory or INVENTORY
         self._workers = workers
-        self._database = database
+        self.database = database
         self._settings = settings or {}
 
     def _setUp(self):
@@ -62,8 +69,9 @@ class Server(fixtures.Fixture):
         self.url = f"http://127.0.0.1:{self.port}"
         self.config_file = self.state / "reservation-credits.conf"
         (self.state / "inventory.yaml").write_text(self._inventory)
+        self.database = self.database or f"sqlite:///{self.state}/credits.sqlite"
         settings = {
-            "database.connection": self._database or f"sqlite:///{self.state}/credits.sqlite",
+            "database.connection": self.database,
             "api.auth_strategy": "demo",
             "api.port": self.port,
             "api.workers": self._workers,
@@ -71,14 +79,19 @@ class Server(fixtures.Fixture):
         write_config(self.config_file, settings | self._settings)
         self.manage("db", "sync").check_returncode()
         api = self.start("api")
-        while not self._is_healthy():
-            if api.poll() is not None:
-                raise RuntimeError(f"The API did not start: {self.log('api')}")
+        self.wait_until(lambda: api.poll() is not None or self._is_healthy(), "api")
+        if api.poll() is not None:
+            raise RuntimeError(f"The API did not start: {self.log('api')}")
+
+    def wait_until(self, condition, program):
+        give_up = time.monotonic() + 60
+        while not condition():
+            if time.monotonic() > give_up:
+                raise TimeoutError(f"Waited in vain for the {program}: {self.log(program)}")
             time.sleep(0.05)
 
     def manage(self, *arguments):
-        command = [BIN / "reservation-credits-manage", "--config-file", self.config_file]
-        return subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+        return run("manage", self.config_file, *arguments)
 
     def start(self, program):
         """Start "api" or "worker". Only the first is running to begin with."""
@@ -89,17 +102,22 @@ class Server(fixtures.Fixture):
                 stderr=log,
                 start_new_session=True,
             )
-        self.addCleanup(self._stop, process)
+        self.addCleanup(self.stop, process)
         return process
 
     def log(self, program):
         return (self.state / f"{program}.log").read_text()
 
-    def request(self, method, path, token=None, body=None):
+    def request(self, method, path, token=None, body=None, headers=None):
+        """A body is sent as JSON, unless it is an iterator, whose chunks are sent as they are."""
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
-        headers = {"Content-Type": "application/json"} | ({"X-Auth-Token": token} if token else {})
+        headers = {"Content-Type": "application/json"} | (headers or {})
+        if token:
+            headers["X-Auth-Token"] = token
+        if not isinstance(body, Iterator | None):
+            body = json.dumps(body)
         try:
-            connection.request(method, path, None if body is None else json.dumps(body), headers)
+            connection.request(method, path, body, headers)
             reply = connection.getresponse()
             content = reply.read()
         finally:
@@ -114,7 +132,7 @@ class Server(fixtures.Fixture):
             return False
 
     @staticmethod
-    def _stop(process):
+    def stop(process):
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
