@@ -29,42 +29,39 @@ _Rows = dict[str, list[dict[str, object]]]
 
 
 @dataclasses.dataclass(frozen=True)
-class _Lease:
+class Lease:
     host_id: int
     flavor: str
     amount: int
     start_hour: int
     end_hour: int
-    owner: Api
 
     @property
     def needs(self) -> Counter[str]:
         each = layout.FLAVORS[self.flavor].resources
         return Counter({name: quantity * self.amount for name, quantity in each.items()})
 
-    def touches(self, other: "_Lease") -> bool:
+    def touches(self, other: "Lease") -> bool:
         return self.start_hour <= other.end_hour and other.start_hour <= self.end_hour
 
 
 def fill(host_count: int, lease_count: int, seed: int = 0) -> None:
     """Empty the cloud, then add hosts, one in five with GPUs, and future leases that fit."""
-    hosts = {
-        _FIRST_HOST_ID + n: layout.Size(64, 524288, 2000, gpus=4 if n % 5 == 0 else 0)
-        for n in range(host_count)
-    }
-    leases = _plan(hosts, lease_count, random.Random(seed))
+    sizes = hosts(host_count)
+    leases = plan(sizes, lease_count, random.Random(seed))
+    owners = [Api("alice"), Api("bob")]
     admin = Api()
     empty(admin)
     trust_id = admin("GET", "blazar", "/os-hosts")["hosts"][0]["trust_id"]
     tomorrow = dt.datetime.combine(dt.datetime.now(dt.UTC).date(), dt.time()) + dt.timedelta(days=1)
 
     rows: _Rows = defaultdict(list)
-    for host_id, size in hosts.items():
+    for host_id, size in sizes.items():
         name = f"{_NAME_PREFIX}{host_id - _FIRST_HOST_ID:05}"
         _create_provider(admin, name, size)
         _add_host(rows, host_id, name, size, trust_id)
-    for lease in leases:
-        _add_lease(rows, lease, tomorrow, trust_id)
+    for n, lease in enumerate(leases):
+        _add_lease(rows, lease, owners[n % len(owners)], tomorrow, trust_id)
     mariadb.execute(f"begin; {' '.join(_inserts(rows))} commit;", "blazar")
 
 
@@ -93,21 +90,27 @@ def empty(admin: Api) -> bool:
     return bool(added)
 
 
-def _plan(hosts: dict[int, layout.Size], count: int, rng: random.Random) -> list[_Lease]:
+def hosts(count: int) -> dict[int, layout.Size]:
+    return {
+        _FIRST_HOST_ID + n: layout.Size(64, 524288, 2000, gpus=4 if n % 5 == 0 else 0)
+        for n in range(count)
+    }
+
+
+def plan(hosts: dict[int, layout.Size], count: int, rng: random.Random) -> list[Lease]:
     capacity = {host_id: Counter(size.resources) for host_id, size in hosts.items()}
     eligible = {
         name: [host_id for host_id in hosts if Counter(flavor.resources) <= capacity[host_id]]
         for name, flavor in layout.FLAVORS.items()
     }
-    owners = [Api("alice"), Api("bob")]
-    leases: list[_Lease] = []
-    by_host: dict[int, list[_Lease]] = defaultdict(list)
+    leases: list[Lease] = []
+    by_host: dict[int, list[Lease]] = defaultdict(list)
     for _ in range(count * _ATTEMPTS_PER_LEASE if hosts else 0):
         flavor = rng.choice(["small", "large", "gpu1", "gpu1"])
         host_id, amount = rng.choice(eligible[flavor]), rng.choice([1, 1, 2, 4])
         start = int(rng.triangular(0, _HORIZON_HOURS, 0))  # the near future is the busiest
         end = start + rng.choice([4, 8, 24, 72, 168, 336])
-        lease = _Lease(host_id, flavor, amount, start, end, owners[len(leases) % len(owners)])
+        lease = Lease(host_id, flavor, amount, start, end)
         neighbours = (other.needs for other in by_host[host_id] if other.touches(lease))
         if sum(neighbours, lease.needs) <= capacity[host_id]:
             by_host[host_id].append(lease)
@@ -159,7 +162,7 @@ def _add_host(rows: _Rows, host_id: int, name: str, size: layout.Size, trust_id:
     ]
 
 
-def _add_lease(rows: _Rows, lease: _Lease, origin: dt.datetime, trust_id: str) -> None:
+def _add_lease(rows: _Rows, lease: Lease, owner: Api, origin: dt.datetime, trust_id: str) -> None:
     start, end = (origin + dt.timedelta(hours=h) for h in (lease.start_hour, lease.end_hour))
     lease_id, reservation_id, resource_id = _new_id(), _new_id(), _new_id()
     flavor = layout.FLAVORS[lease.flavor]
@@ -180,8 +183,8 @@ def _add_lease(rows: _Rows, lease: _Lease, origin: dt.datetime, trust_id: str) -
             "end_date": end,
             "status": "PENDING",
             "degraded": False,
-            "user_id": lease.owner.user_id,
-            "project_id": lease.owner.project_id,
+            "user_id": owner.user_id,
+            "project_id": owner.project_id,
             "trust_id": trust_id,
         }
     )

@@ -1,0 +1,1 @@
+"""Benchmarks. Each goes through HTTP with Keystone tokens, beside its baseline in the same run."""

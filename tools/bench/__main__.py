@@ -1,0 +1,38 @@
+"""Run benchmarks on the loopback cloud, which must be up. They replace its leases."""
+
+import argparse
+import random
+
+from tools.bench import leases, scale, search, throughput
+from tools.loopback import fill, service
+from tools.loopback.rest import Api
+
+BENCHMARKS = {
+    "search-100": lambda rng: search.run(rng, 100, 2_000),
+    "search-1000": lambda rng: search.run(rng, 1_000, 20_000),
+    "scale": scale.run,
+    "balances": throughput.balances,
+    "bookings": throughput.bookings,
+    "overhead": leases.overhead,
+    "plugin": leases.with_plugin,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark {unknown.pop()}")
+    print(f"Seed {arguments.seed}")
+    try:
+        for name in arguments.names or BENCHMARKS:
+            print(f"\n{name}", flush=True)
+            BENCHMARKS[name](random.Random(arguments.seed))
+    finally:
+        if fill.empty(Api()):
+            service.sync()
+
+
+main()
