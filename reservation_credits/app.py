@@ -80,8 +80,9 @@ def _site(conf: cfg.ConfigOpts, name: str, session: Callable[[], Session]) -> Si
         raise BadConfiguration(f"Site {name} uses Blazar, which needs auth_strategy = keystone.")
     else:
         interface, timeout = conf[options.SERVICE_AUTH].interface, conf.enforcement.lease_timeout
-        driver = BlazarSite(session(), site.region_name, interface, site.pci_aliases, timeout)
-        placer = Placer.BLAZAR
+        placer = Placer(site.placement)
+        where = session(), site.region_name, interface
+        driver = BlazarSite(*where, site.pci_aliases, timeout, has_plugin=placer is Placer.PLUGIN)
     return SiteSetup(name, driver, placer, rules, site.cleaning_time, site.region_name)
 
 

@@ -20,6 +20,7 @@ _IDENTIFYING = ("hypervisor_hostname", "service_name")
 class Item(Schema, kw_only=True):
     flavor: fields.Name | None = None
     count: fields.Count | None = None
+    affinity: bool | None = None
     hosts: fields.Count | None = None
     properties: dict[fields.Name, str | int | float] | list[Any] | str | None = None
     traits: Annotated[list[fields.Trait], Meta(max_length=_MOST_TERMS)] | None = None
@@ -33,7 +34,9 @@ class Item(Schema, kw_only=True):
         if self.hosts is None:
             if self.properties or self.traits or self.resources:
                 raise InvalidInput(field, "properties, traits and resources go only with hosts")
-            return Need(Kind.FLAVOR, self.count or 1, flavor=self.flavor)
+            return Need(Kind.FLAVOR, self.count or 1, flavor=self.flavor, affinity=self.affinity)
+        if self.affinity is not None:
+            raise InvalidInput(f"{field}.affinity", "it goes only with flavor")
         if self.count is not None:
             raise InvalidInput(f"{field}.count", "hosts is itself the count")
         return Need(

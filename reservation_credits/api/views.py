@@ -47,7 +47,8 @@ def item(claim: Claim) -> dict[str, Any]:
     """An item in the form in which it can be asked for."""
     need = claim.need
     if need.kind is Kind.FLAVOR:
-        return {"flavor": need.flavor, "count": need.count}
+        affinity = {} if need.affinity is None else {"affinity": need.affinity}
+        return {"flavor": need.flavor, "count": need.count, **affinity}
     wanted: Mapping[str, Any] = {
         "properties": conditions.expression(need.conditions),
         "traits": need.traits,

@@ -84,6 +84,7 @@ class Item(Model, frozen=True, kw_only=True, omit_defaults=True):
 
     flavor: str | None = None
     count: int | None = None
+    affinity: bool | None = None
     hosts: int | None = None
     properties: dict[str, Any] | list[Any] | None = None
     traits: list[str] | None = None

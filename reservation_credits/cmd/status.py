@@ -83,7 +83,7 @@ class Checks(upgradecheck.UpgradeCommands):
     @cached_property
     def _use_cases(self) -> UseCases:
         with launching.plain_errors():
-            loading.register_sites(self._conf)
+            loading.finish(self._conf)
             use_cases = app.assemble(self._conf)
             use_cases.sites.register()
         return use_cases

@@ -41,12 +41,17 @@ def load(
         version=metadata.version(PROJECT),
         default_config_files=[f"{config_dir}/{PROJECT}.conf"] if config_dir else None,
     )
+    finish(conf)
+    return conf
+
+
+def finish(conf: cfg.ConfigOpts) -> None:
+    """Once the files are read, add a section for each site, and check every value."""
     _check(conf, "DEFAULT", options.DEFAULT)
     register_sites(conf)
     groups = options.GROUPS | {options.site_group(name): options.SITE for name in conf.sites}
     for group, opts in (*groups.items(), *database_options.list_opts()):
         _check(conf, group, opts)
-    return conf
 
 
 def _check(conf: cfg.ConfigOpts, group: str, opts: Sequence[cfg.Opt]) -> None:

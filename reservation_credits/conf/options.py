@@ -33,6 +33,15 @@ SITE = [
     ),
     cfg.StrOpt("region_name", help="Blazar: the Keystone region. Needed if there are several."),
     cfg.StrOpt(
+        "placement",
+        default="blazar",
+        choices=[
+            ("blazar", "Stock Blazar does."),
+            ("plugin", "This service does, through credits.flavor.instance.plugin in Blazar."),
+        ],
+        help="Blazar: who chooses the hosts of flavor leases.",
+    ),
+    cfg.StrOpt(
         "notification_transport_url",
         secret=True,
         help="Blazar: the broker that it sends notifications to, if not the service's own.",

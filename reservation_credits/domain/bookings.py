@@ -102,6 +102,7 @@ class Change:
     deadline: float  # from when anyone may step in and conclude it
     secret_hash: str | None = None  # only while this service's own request is live
     direct: bool = False  # sent to Blazar by the user
+    plugin_key: str | None = None  # by which the Blazar plugin asks for its hosts
     failure: str = ""  # why it is being undone
 
     @property

@@ -38,13 +38,18 @@ class Changer:
         self._booking = booking
         self._now = now
         self._running = {n: i for n, i in enumerate(booking.items) if i.status.is_running}
+        placer, kinds = site.timeline.placer, {i.claim.need.kind for i in self._running.values()}
+        self._can_swap_hosts = placer is Placer.SERVICE or (placer, kinds) == (
+            Placer.PLUGIN,
+            {Kind.FLAVOR},
+        )
         self.started = any(item.status is Status.ACTIVE for item in self._running.values())
 
     @property
-    def timeline_for_new_leases(self) -> Timeline:
-        """An old lease stays until its replacement exists, so that a failure loses nothing."""
+    def timeline_for_moves(self) -> Timeline:
+        """A lease that is replaced stays until the new one exists, so a failure loses nothing."""
         timeline = self._site.timeline
-        if self.started or timeline.placer is not Placer.SERVICE:
+        if self.started or not self._can_swap_hosts:
             return timeline
         return timeline.changed(removed=[item.claim for item in self._running.values()])
 
@@ -55,9 +60,9 @@ class Changer:
             raise Conflict(reason)
         in_place = self._in_place(span, needs)
         if not (in_place and self._too_close_to_its_start(span)):
-            return in_place or self._replaced(span, needs)
-        if replaced := self._replaced(span, needs):
-            return replaced
+            return in_place or self._elsewhere(span, needs)
+        if elsewhere := self._elsewhere(span, needs):
+            return elsewhere
         if self._booking.span.start < self._now + _CLEARANCE:
             raise Busy("The booking is about to start; change it once it has.")
         raise Conflict(f"Blazar can move it no earlier than {spoken(self._now + _CLEARANCE)}.")
@@ -113,6 +118,10 @@ class Changer:
             return None
         for n, need in needs.items():
             before = self._running[n].claim.need
+            if need.kind is Kind.FLAVOR and self._site.timeline.placer is Placer.PLUGIN:
+                if need.count < before.count and self.started:
+                    return "Blazar cannot take instances out of a lease that has started."
+                continue
             if need.count != before.count and need.kind is not Kind.HOST:
                 return "Blazar cannot change the number of instances here; make another booking."
             lease_id = self._running[n].lease_id
@@ -139,21 +148,19 @@ class Changer:
             timeline, claims[n] = timeline.changed(added=[claim]), claim
         return claims
 
-    def _replaced(self, span: Span, needs: dict[int, Need]) -> dict[int, Item] | None:
+    def _elsewhere(self, span: Span, needs: dict[int, Need]) -> dict[int, Item] | None:
         if self.started or any(need.kind is Kind.VIRTUAL for need in needs.values()):
             return None
         positions, wanted = list(needs), [replace(need, at_most=None) for need in needs.values()]
-        window = Window(self.timeline_for_new_leases, Span(max(span.start, self._now), span.end))
+        window = Window(self.timeline_for_moves, Span(max(span.start, self._now), span.end))
         if not (slot := place(window, wanted)):
             return None
-        return {
-            positions[k]: replace(
-                self._repriced(self._running[positions[k]], claim),
-                lease_id=None,
-                reservation_id=None,
-            )
-            for k, claim in slot.items()
+        moved = {
+            positions[k]: self._repriced(self._running[positions[k]], c) for k, c in slot.items()
         }
+        if self._can_swap_hosts:
+            return moved
+        return {n: replace(item, lease_id=None, reservation_id=None) for n, item in moved.items()}
 
     def _repriced(self, item: Item, claim: Claim) -> Item:
         tariff = self._buyer.tariff(self._site)

@@ -6,6 +6,8 @@ from reservation_credits.domain.bookings import Booking, Item, Status
 from reservation_credits.domain.leases import Lease, Phase, Reservation
 from reservation_credits.domain.mirror import Mirror, Sightings, leftovers_of
 
+_CLOCK_SKEW_SECONDS = 300
+
 
 def new_lease_ids(booking: Booking) -> list[str]:
     assert booking.change
@@ -16,15 +18,13 @@ def new_lease_ids(booking: Booking) -> list[str]:
 def awaits(booking: Booking, lease: Lease) -> bool:
     """Whether an unknown lease is the one that the hook let through as this booking."""
     change = booking.change
-    return (
-        change is not None
-        and change.direct
-        and booking.status is Status.CREATING
-        and change.items[0].lease_id in (None, lease.id)
-        and (booking.project_id, booking.user_id, booking.name, booking.span.end)
-        == (lease.project_id, lease.user_id, lease.name, lease.span.end)
-        and (lease.created_at or booking.created_at) > booking.created_at - 300
-    )
+    if change is None or not change.direct or booking.status is not Status.CREATING:
+        return False
+    if change.plugin_key or change.items[0].lease_id:
+        return change.items[0].lease_id == lease.id
+    ours = booking.project_id, booking.user_id, booking.name, booking.span.end
+    is_recent = (lease.created_at or 0) > booking.created_at - _CLOCK_SKEW_SECONDS
+    return is_recent and ours == (lease.project_id, lease.user_id, lease.name, lease.span.end)
 
 
 def bound(booking: Booking, lease: Lease, mirror: Mirror) -> Booking:

@@ -34,9 +34,9 @@ class Mirror:
             if item.status.is_running and item.lease_id in seen:
                 lease = seen[item.lease_id]
                 item = self._follow(item, lease)
-                if item.status is Status.FAILED:
-                    reason = "The cloud could not start it."
-                    leftovers += [_leftover(item, lease)] if lease else []
+                if lease and lease.phase is Phase.DEAD and lease.has(item.reservation_id):
+                    leftovers.append(_leftover(item, lease))
+                    reason = "The cloud could not start it." if item.status is Status.FAILED else ""
                 elif lease and item.status.is_running:
                     troubles += [Trouble.STUCK] * lease.stuck + [Trouble.DEGRADED] * lease.degraded
             items.append(item)
@@ -81,7 +81,7 @@ class Mirror:
         if lease is None or reservation is None:
             return self._gone(item)
         if lease.phase is Phase.DEAD:
-            return item.unused(Status.FAILED)
+            return item.unused(Status.CANCELLED if item.handback else Status.FAILED)
         if lease.changing or lease.phase is Phase.CREATING:
             return item
         item = self._reshaped(item, lease, reservation, healing=True)

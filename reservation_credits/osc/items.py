@@ -26,6 +26,12 @@ class _KeepOrder(argparse.Action):
         setattr(namespace, self.dest, [*earlier, (self.option_strings[0], value)])
 
 
+def _parse_affinity(text: str) -> bool:
+    if text not in ("together", "apart"):
+        raise argparse.ArgumentTypeError("expected together or apart")
+    return text == "together"
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "items", "Each --flavor or --hosts starts an item, and the options after it describe it."
@@ -33,6 +39,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     for option, metavar, parse, description in (
         ("--flavor", "<flavor>", str, "Instances of this flavor (name or ID)"),
         ("--count", "<count>", values.parse_count, "How many instances (default: 1)"),
+        ("--affinity", "together|apart", _parse_affinity, "All on one host, or each on its own"),
         ("--hosts", "<count>", values.parse_count, "This many whole hosts"),
         ("--property", "<key=value>", values.parse_property, "A property that the hosts have"),
         ("--trait", "<trait>", str, "A trait that the hosts have, or lack if it starts with !"),
@@ -78,7 +85,7 @@ def _item(start: Option, details: Sequence[Option]) -> Item:
 
     kind, what = start
     for name, _ in details:
-        if (name == "--count") != (kind == "--flavor"):
+        if (name in ("--count", "--affinity")) != (kind == "--flavor"):
             raise CommandError(f"{name} does not go with {kind}.")
     if kind == "--hosts":
         return Item(
@@ -90,13 +97,15 @@ def _item(start: Option, details: Sequence[Option]) -> Item:
     count, *surplus = all_of("--count") or [1]
     if surplus:
         raise CommandError(f"--flavor {what} has more than one --count.")
-    return Item(flavor=what, count=count)
+    return Item(flavor=what, count=count, affinity=next(reversed(all_of("--affinity")), None))
 
 
 def to_options(item: Item) -> Iterator[Option]:
     if item.flavor is not None:
         yield "--flavor", item.flavor
         yield "--count", item.count or 1
+        if item.affinity is not None:
+            yield "--affinity", "together" if item.affinity else "apart"
         return
     yield "--hosts", item.hosts
     # An offer repeats the request's comparisons, and --property makes only equalities.

@@ -259,7 +259,7 @@ class Conclusion:
     def _check_fit(desk: Desk, before: Booking, after: Booking) -> None:
         """Read back the real hosts. Those still waiting at the gate will be placed afresh."""
         unsent = [c for b in gate.waiting(desk.site.unsettled) for c in b.pending_claims]
-        timeline = desk.site.timeline.changed(removed=[*before.pending_claims, *unsent])
+        timeline = desk.site.timeline.changed(after.firm_claims, [*before.claims, *unsent])
         added = []
         for item in after.running_items:
             earlier = before.item_with(item.reservation_id)

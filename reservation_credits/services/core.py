@@ -79,6 +79,7 @@ class Core:
                 self._caches[site].as_of(record, records),
                 self.clock.time(),
                 self.exempt_projects,
+                has_leases=self.leases(site) is not None,
             )
             result = work(desk)
             desk.close()

@@ -6,7 +6,6 @@ from dataclasses import replace
 from reservation_credits.domain.account import Account, held_by_grant
 from reservation_credits.domain.bookings import Booking, Origin, Status
 from reservation_credits.domain.buyer import Buyer
-from reservation_credits.domain.capacity.timeline import Placer
 from reservation_credits.domain.errors import SiteUnavailable
 from reservation_credits.domain.ledger import Entry, Grant
 from reservation_credits.domain.mirror import Mirror
@@ -32,6 +31,8 @@ class Desk:
         site: Site,
         now: float,
         exempt_projects: Collection[str],
+        *,
+        has_leases: bool,
     ) -> None:
         self.records = records
         self.record = record
@@ -39,7 +40,7 @@ class Desk:
         self.now = now
         self.minute = int(now // 60)
         self.generation = record.generation + 1
-        self.has_leases = site.timeline.placer is not Placer.SERVICE
+        self.has_leases = has_leases
         self.saved: list[tuple[Booking | None, Booking]] = []
         self.accounts: list[Account] = []
         self._exempt_projects = exempt_projects

@@ -21,6 +21,7 @@ class Proposal:
     booking: Booking
     items: tuple[Item, ...]
     order: tuple[int, ...]
+    plugin_key: str | None = None
 
 
 # Called at admission, and again with the queued booking at the front of the queue, since what
@@ -64,7 +65,9 @@ class Gate:
 
     def _hold(self, desk: Desk, proposal: Proposal, change: Change) -> Booking:
         limits = self._core.limits
-        change = replace(change, items=proposal.items, order=proposal.order)
+        change = replace(
+            change, items=proposal.items, order=proposal.order, plugin_key=proposal.plugin_key
+        )
         booking = replace(proposal.booking, change=change)
         if gate.ahead_of(booking, desk.site.unsettled, desk.site.timeline):
             # Each call to the hook occupies a thread in Blazar, which those ahead need too.

@@ -122,7 +122,7 @@ class Maintenance:
         booking_id = str(uuid.uuid4())
 
         def propose(desk: Desk, queued: Booking | None) -> Proposal:
-            if overbooks(desk.site.timeline, [claim], desk.minute):
+            if overbooks(desk.site.timeline.changed([claim]), [claim], desk.minute):
                 raise Conflict("The hosts were booked in the meantime.")
             booking = Booking(
                 booking_id,

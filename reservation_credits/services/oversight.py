@@ -8,9 +8,10 @@ from reservation_credits.domain.bookings import Booking, Trouble
 from reservation_credits.domain.capacity.overbooking import overbooked_segments
 from reservation_credits.domain.needs import Claim
 from reservation_credits.domain.sites import Site
-from reservation_credits.domain.spans import Span
+from reservation_credits.domain.spans import DAY, Span
 from reservation_credits.services.core import Core
 
+_REMEMBERED = 30 * DAY  # after its booking has ended
 _TROUBLES = {
     Trouble.UNCHECKED: "A lease was made without passing the hook, and has been charged.",
     Trouble.DEGRADED: "Blazar reports an error in a lease, or that it has lost hosts.",
@@ -38,7 +39,7 @@ def problems(core: Core, site_name: str) -> list[Problem]:
         *(
             Problem(b.trouble, site_name, _TROUBLES[b.trouble], b.span, [b.id])
             for b in troubled
-            if b.trouble
+            if b.trouble and (b.claims or b.cost) and b.span.end > core.minute() - _REMEMBERED
         ),
     ]
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from reservation_credits.domain.capacity.timeline import Placer
 from reservation_credits.domain.errors import InvalidInput
 from reservation_credits.domain.inventory import Flavor, find_flavor
 from reservation_credits.domain.needs import Kind, Need
@@ -35,6 +36,8 @@ class Request:
     def wish(self, site: Site, project_id: str, now: Minute) -> Wish:
         flavors = site.flavors_for(project_id)
         needs = tuple(resolved(n, flavors, f"items[{at}]") for at, n in enumerate(self.needs))
+        if site.timeline.placer is Placer.BLAZAR and any(n.affinity is not None for n in needs):
+            raise InvalidInput("items", "affinity needs this service's plugin in Blazar")
         span = span_from(self.start, self.end, self.duration, now)
         if self.deadline is not None and self.deadline < span.end:
             raise InvalidInput("deadline", f"the booking could end on {spoken(span.end)} at best")

@@ -13,6 +13,7 @@ from reservation_credits.services.enforcement import Enforcement
 from reservation_credits.services.gate import Gate
 from reservation_credits.services.leasing import Leasing
 from reservation_credits.services.maintenance import Maintenance
+from reservation_credits.services.placements import Placements
 from reservation_credits.services.prices import Prices
 from reservation_credits.services.projects import Projects
 from reservation_credits.services.sites import Sites
@@ -35,6 +36,7 @@ class UseCases:
         leasing = Leasing(core, gate, conclusion, self.tracking)
         self.bookings = Bookings(core, self.advice, self.sites, leasing, self.tracking)
         self.enforcement = Enforcement(core, self.advice, self.sites, gate, self.tracking)
+        self.placements = Placements(core)
         self.maintenance = Maintenance(core, leasing, self.bookings)
 
     def start(self) -> None:

@@ -25,7 +25,8 @@ def main() -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tools/cloud", description=__doc__)
     add = parser.add_subparsers(dest="command", metavar="COMMAND", required=True).add_parser
-    add("up", help="start the cloud, and redeploy the service with its standard configuration")
+    up = add("up", help="start the cloud, and redeploy the service with its standard configuration")
+    up.add_argument("--plugin", action="store_true", help="have the service choose Blazar's hosts")
     add("down", help="stop every process")
     add("destroy", help="stop every process and delete all data")
     add("status", help="list the processes, and fail unless all are running")
@@ -57,7 +58,7 @@ def _run(arguments: argparse.Namespace) -> int:
         lifecycle.require_created()
     match arguments.command:
         case "up":
-            lifecycle.up()
+            lifecycle.up(plugin=arguments.plugin)
         case "down":
             lifecycle.down()
         case "destroy":

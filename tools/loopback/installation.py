@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from tools import checkout
 from tools.loopback import layout, processes
 from tools.loopback.errors import CloudError
 
@@ -39,6 +40,12 @@ def install() -> None:
     processes.run("uv", "pip", "install", "--python", _PYTHON, "--compile-bytecode", *pins)
     for applied in (_REQUIREMENTS, _CONSTRAINTS):
         shutil.copy(applied, layout.VENV)
+
+
+def install_plugin() -> None:
+    """Blazar loads it only when its configuration names it."""
+    source = ["--no-deps", "--editable", checkout.ROOT / "blazar-plugin"]
+    processes.run("uv", "pip", "install", "--python", _PYTHON, *source)
 
 
 def _is_applied(pins: Path) -> bool:

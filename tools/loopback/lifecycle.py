@@ -25,7 +25,7 @@ from tools.loopback.rest import Api
 _SEEDED = layout.STATE / "ready"
 
 
-def up() -> None:
+def up(*, plugin: bool = False) -> None:
     """Create and start whatever is missing, then deploy this checkout."""
     installation.require_servers()
     is_new = not _SEEDED.exists()
@@ -52,7 +52,8 @@ def up() -> None:
         _SEEDED.touch()
 
     _say(f"deploying {layout.SERVICE}")
-    service.deploy()
+    installation.install_plugin()
+    service.deploy(plugin=plugin)
     _say("up")
 
 

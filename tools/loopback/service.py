@@ -4,14 +4,16 @@ from tools import checkout
 from tools.loopback import blazar, configuration, daemons, ini, layout, mariadb, processes, rest
 
 DAEMONS = ("credits-api", "credits-worker")
+_FLAVOR_PLUGINS = {False: "flavor.instance.plugin", True: "credits.flavor.instance.plugin"}
 
 
-def deploy() -> None:
+def deploy(*, plugin: bool = False) -> None:
     """Restart the service on this checkout's code and the standard configuration."""
     checkout.install(["cli", "mysql", "postgresql"])
     daemons.stop(*DAEMONS)
     database_url = mariadb.create_database(layout.SERVICE_DATABASE)
     ini.write(layout.SERVICE_CONF, _configuration(database_url))
+    ini.update(layout.SERVICE_CONF, _placement(plugin))
     manage("db", "sync")
     sync()
     restart()
@@ -24,8 +26,16 @@ def deploy() -> None:
                 "external_service_token": layout.PASSWORD,
             },
             "oslo_messaging_notifications": {"driver": "messagingv2"},
+            **_plugins(plugin),
         }
     )
+
+
+def use_plugin(plugin: bool) -> None:
+    """Switch between stock Blazar and the plugin, and leave everything else as it is."""
+    if ini.update(layout.SERVICE_CONF, _placement(plugin)):
+        restart()
+    blazar.configure(_plugins(plugin))
 
 
 def configure(changes: ini.Sections) -> None:
@@ -50,6 +60,15 @@ def manage(*arguments: str) -> str:
     """Run reservation-credits-manage, which must succeed, and return what it prints."""
     program = checkout.BIN / f"{layout.SERVICE}-manage"
     return processes.run(program, "--config-file", layout.SERVICE_CONF, *arguments)
+
+
+def _placement(plugin: bool) -> ini.Sections:
+    return {f"site:{layout.REGION}": {"placement": "plugin" if plugin else "blazar"}}
+
+
+def _plugins(plugin: bool) -> ini.Sections:
+    plugins = f"physical.host.plugin,virtual.instance.plugin,{_FLAVOR_PLUGINS[plugin]}"
+    return {"manager": {"plugins": plugins}}
 
 
 def _configuration(database_url: str) -> ini.Sections:

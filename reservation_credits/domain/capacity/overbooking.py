@@ -9,20 +9,19 @@ from reservation_credits.domain.needs import Claim, Kind
 from reservation_credits.domain.spans import Minute, Span
 
 
-def overbooks(timeline: Timeline, claims: Sequence[Claim], since: Minute) -> bool:
-    """Whether adding the claims would take any of their hosts past its capacity."""
-    after = timeline.changed(added=claims)
+def overbooks(after: Timeline, claims: Sequence[Claim], since: Minute) -> bool:
+    """Whether any host of the claims is past its capacity, in a timeline that includes them."""
     for claim in claims:
         span = Span(max(claim.span.start, since), claim.span.end)
         if not span.minutes:
             continue
-        counts = timeline.fleet.counts(claim.hosts)
+        counts = after.fleet.counts(claim.hosts)
         free = after.real.lowest(span)[:, counts > 0]
         if claim.need.kind is Kind.HOST:
             if (free[ANY_CLAIM] < -1).any():
                 return True
         elif free[WHOLE_CLAIM].any() or any(
-            (free[row] < 0).any() for row, _ in timeline.fleet.fit(claim.need).amounts
+            (free[row] < 0).any() for row, _ in after.fleet.fit(claim.need).amounts
         ):
             return True
     return False

@@ -48,7 +48,7 @@ class LeaseReader:
             start = max(start, int((created_at or 0) // 60))
 
         patience = self._request_timeout
-        if status not in ("CREATING", "UPDATING"):
+        if status in ("STARTING", "TERMINATING") or (status == "DELETING" and started):
             patience = _SLOWEST_TEARDOWN_SECONDS
         touched = _seconds(document.get("updated_at")) or created_at or 0
         stuck = status not in _STABLE and now > touched + patience
@@ -86,11 +86,12 @@ class LeaseReader:
         if "amount" not in reservation and "min" not in reservation:
             return None
         if reservation["resource_type"] == Kind.FLAVOR:
-            return self._stored_flavor(reservation["resource_properties"], reservation["amount"])
+            source, affinity = reservation["resource_properties"], reservation.get("affinity")
+            return self._stored_flavor(source, reservation["amount"], affinity)
         return requested_need(reservation)
 
-    def _read_stored_flavor(self, source: str, amount: int) -> Need:
-        return Need.of(flavor_from(json.loads(source), self._pci_classes), amount)
+    def _read_stored_flavor(self, source: str, amount: int, affinity: bool | None) -> Need:
+        return Need.of(flavor_from(json.loads(source), self._pci_classes), amount, affinity)
 
 
 def requested_need(reservation: Document) -> Need | None:

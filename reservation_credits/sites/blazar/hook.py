@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from reservation_credits.domain.errors import Conflict, InvalidInput
 from reservation_credits.domain.leases import Lease
+from reservation_credits.domain.needs import Kind
 from reservation_credits.domain.spans import Span
-from reservation_credits.services.enforcement import LeaseUpdate, NewLease
+from reservation_credits.services.direct import LeaseUpdate, NewLease
 from reservation_credits.sites.blazar import documents
 from reservation_credits.sites.blazar.documents import SECRET_KEY, Document, LeaseReader
 
@@ -37,6 +38,7 @@ def new_lease(context: Document, lease: Document) -> NewLease:
             tuple(need for need in needs if need),
             _optional(lease, "id"),
             _optional(lease, SECRET_KEY),
+            _plugin_key(lease),
         )
 
 
@@ -81,6 +83,13 @@ def _reading() -> Iterator[None]:
         raise Malformed("lease", f"{missing} is missing") from None
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
         raise Malformed("lease", str(error)) from None
+
+
+def _plugin_key(lease: Document) -> str | None:
+    """The plugin shows the hook a key where Blazar's own would show its first choice of hosts."""
+    flavors = (each for each in lease["reservations"] if each["resource_type"] == Kind.FLAVOR)
+    hosts = (host for each in flavors for host in each.get("allocations", ()))
+    return _optional(next(hosts, {}), "reservation_credits_key")
 
 
 def _forbid(lease: Document, keys: tuple[str, ...]) -> None:

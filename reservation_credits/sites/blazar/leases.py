@@ -32,12 +32,19 @@ _NO_TRUSTS = (
 
 class BlazarLeases:
     def __init__(
-        self, blazar: Connection, cloud: Cloud, session: Session, reader: LeaseReader
+        self,
+        blazar: Connection,
+        cloud: Cloud,
+        session: Session,
+        reader: LeaseReader,
+        *,
+        has_plugin: bool,
     ) -> None:
         self._blazar = blazar
         self._cloud = cloud
         self._session = session
         self._reader = reader
+        self._has_plugin = has_plugin
 
     def create(self, caller: Caller, order: Order) -> Lease:
         claim = order.item.claim
@@ -46,7 +53,11 @@ class BlazarLeases:
         if need.kind is Kind.HOST:
             reservation |= _host_terms(order)
         else:
-            reservation |= {"flavor_id": need.flavor_id, "amount": need.count, "affinity": None}
+            reservation |= {
+                "flavor_id": need.flavor_id,
+                "amount": need.count,
+                "affinity": need.affinity,
+            }
         body = {
             "id": order.item.lease_id,
             "name": _lease_name(order.booking.name or order.booking.id),
@@ -72,15 +83,15 @@ class BlazarLeases:
         body: dict[str, Any] = {"end_date": _date(item.claim.span.end), SECRET_KEY: order.secret}
         if item.status is Status.SCHEDULED:
             body["start_date"] = _start(item.claim.span.start)
-        if order.resize:
+        if order.resize and item.claim.need.kind is Kind.HOST:
             body["reservations"] = [{"id": item.reservation_id, **_host_terms(order)}]
         with contextlib.ExitStack() as opened:
-            for each in filter(_needs_its_flavor, order.items):
+            for each in filter(self._needs_its_flavor, order.items):
                 opened.enter_context(self._flavor_opened(each, order.booking.project_id))
             self._blazar.call(caller, "PUT", _path(item.lease_id), body)
 
     def recover(self, item: Item, project_id: str) -> None:
-        if _needs_its_flavor(item) and item.lease_id:
+        if self._needs_its_flavor(item) and item.lease_id:
             lease = self.get(item.lease_id)
             if lease and not lease.has_started:
                 self._set_flavor_access("removeTenantAccess", item, project_id)
@@ -193,9 +204,9 @@ class BlazarLeases:
             )
         return reply.status_code == 403
 
-
-def _needs_its_flavor(item: Item) -> bool:
-    return item.status is Status.SCHEDULED and item.claim.need.kind is Kind.FLAVOR
+    def _needs_its_flavor(self, item: Item) -> bool:
+        is_waiting_flavor = item.status is Status.SCHEDULED and item.claim.need.kind is Kind.FLAVOR
+        return is_waiting_flavor and not self._has_plugin
 
 
 def _host_terms(order: Order) -> dict[str, Any]:

@@ -24,11 +24,13 @@ class BlazarSite:
         interface: str,
         pci_classes: Mapping[str, str],
         timeout: float,
+        *,
+        has_plugin: bool = False,
     ) -> None:
         blazar = Connection(session, region, interface, timeout)
         cloud = Cloud(session=session, region_name=region, interface=interface)
         self.reader = LeaseReader(pci_classes, timeout)
-        self.leases = BlazarLeases(blazar, cloud, session, self.reader)
+        self.leases = BlazarLeases(blazar, cloud, session, self.reader, has_plugin=has_plugin)
         self._inventory = InventoryReader(blazar, cloud, pci_classes)
 
     def inventory(self) -> Inventory:

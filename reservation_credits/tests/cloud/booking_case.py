@@ -66,8 +66,11 @@ class BookingCase(CloudTestCase):
     credit = {"cpu-hours": 100_000, "gpu-hours": 10_000}
     expects_overbooking = False
 
+    plugin = False
+
     def setUp(self):
         super().setUp()
+        service.use_plugin(self.plugin)
         self.addCleanup(self.check_promises)
         self.day = now().replace(hour=0, minute=0) + 48 * HOUR
         self.user = self.funded_project(self.credit)
@@ -120,7 +123,9 @@ class BookingCase(CloudTestCase):
         body = {
             "name": "direct",
             "start_date": blazar_date(start),
-            "end_date": blazar_date((now() if start == "now" else start) + hours * HOUR),
+            "end_date": blazar_date(
+                (now() if start == "now" else start) + round(hours * 60) * MINUTE
+            ),
             "reservations": reservations,
             "events": [],
             "before_end_date": None,

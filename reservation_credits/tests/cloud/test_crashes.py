@@ -19,12 +19,15 @@ class CrashTest(BookingCase):
         self.configure_blazar("DEFAULT.rpc_response_timeout=12")
 
     def test_each_process_in_turn(self):
-        slots = (self.day + 3 * HOUR * (n // 3) for n in itertools.count())
-        for process in ("credits-api", "credits-worker", "blazar-manager", "rabbitmq", "mariadb"):
-            self.crash_during_bookings(process, [next(slots) for _ in range(300)])
+        processes = ("credits-api", "credits-worker", "blazar-manager", "rabbitmq", "mariadb")
+        for week, process in enumerate(processes):
+            first = self.day + week * 7 * 24 * HOUR
+            # Three requests in a row want each slot, so that they queue at the gate.
+            starts = itertools.cycle([first + 3 * HOUR * (n // 3) for n in range(150)])
+            self.crash_during_bookings(process, starts)
             self.assertEveryLeaseIsChargedOnce(process)
             self.check_promises()
-            self.book(("gpu1", 1), start=next(slots))
+            self.book(("gpu1", 1), start=first - 5 * HOUR)
 
     def crash_during_bookings(self, process, starts):
         stop, before = threading.Event(), len(self.bookings())
@@ -32,7 +35,8 @@ class CrashTest(BookingCase):
         def keep_asking(ask):
             while not stop.is_set():
                 with contextlib.suppress(OSError):
-                    ask(starts.pop(0))
+                    ask(next(starts))
+                stop.wait(0.1)
 
         def book_and_cancel(start):
             status, reply = self.try_booking(("small", 1), start=start)

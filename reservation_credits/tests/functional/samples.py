@@ -76,6 +76,12 @@ BODIES = {
         "current_lease": _LEASE,
         "lease": {"end_date": "2027-02-01T11:00:00", "reservations": [{"id": "reservation"}]},
     },
+    "POST /v1/enforcement/placement": {
+        "region_name": None,
+        "lease_id": "a",
+        "key": "b",
+        "position": 0,
+    },
     "POST /v1/enforcement/on-end": {"context": _CONTEXT, "lease": _LEASE},
 }
 

@@ -69,6 +69,8 @@ POST /v1/maintenance-windows              401 403 403 403 403 403 201 403
 DELETE /v1/maintenance-windows/{id}       401 403 403 403 403 403 204 403
 POST /v1/enforcement/check-create         403 403 403 403 403 403 403 403
 POST /v1/enforcement/check-update         403 403 403 403 403 403 403 403
+GET /v1/enforcement/placement             403 403 403 403 403 403 403 403
+POST /v1/enforcement/placement            403 403 403 403 403 403 403 403
 POST /v1/enforcement/on-end               403 403 403 403 403 403 403 403
 GET /azimuth/resource_provider_account    401 401 401 401 401 401 401 401
 GET /azimuth/allocation                   401 401 401 401 401 401 401 401

@@ -9,7 +9,7 @@ from reservation_credits.domain.errors import Busy, Conflict, Refusal
 from reservation_credits.domain.needs import Kind, Need
 from reservation_credits.domain.spans import Span
 from reservation_credits.services.cloud import NoAnswer, NotSent, UnexpectedlyFull
-from reservation_credits.services.enforcement import LeaseUpdate, NewLease
+from reservation_credits.services.direct import LeaseUpdate, NewLease
 from reservation_credits.tests.simulation.stock_rules import (
     Full,
     Lease,
@@ -102,6 +102,8 @@ class Blazar:
             raise NoAnswer("Internal Server Error.")
         lease, _ = self._begin(lease_id, "DELETING", (*STABLE, "CREATING", "STARTING"))
         self._wind_up(lease)
+        if not lease.started:
+            self._step(0.1)
         self.stored.pop(lease.id, None)
         self._finish(lease, "DELETED")
 
@@ -124,7 +126,10 @@ class Blazar:
 
     def view(self, lease, hosts=None):
         now = self._clock.now
-        patience = TIMEOUT if lease.status in ("CREATING", "UPDATING") else 900
+        is_slow = lease.status in ("STARTING", "TERMINATING") or (
+            lease.status == "DELETING" and lease.started
+        )
+        patience = 900 if is_slow else TIMEOUT
         stuck = lease.status not in STABLE and now > lease.touched_at + patience
         if lease.ended_at:
             phase = views.Phase.OVER

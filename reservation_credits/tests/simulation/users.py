@@ -7,7 +7,7 @@ from reservation_credits.domain.bookings import Status
 from reservation_credits.domain.needs import Kind, Need
 from reservation_credits.domain.spans import Span
 from reservation_credits.services.credit import GrantTerms
-from reservation_credits.services.enforcement import NewLease
+from reservation_credits.services.direct import NewLease
 from reservation_credits.services.requests import Amendment, Request
 from reservation_credits.services.store import Page
 from reservation_credits.tests.world import ALICE, BOB, instances
