@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from keystoneauth1 import adapter
 from keystoneauth1.session import Session
 
-from reservation_credits.client import bookings, credit, errors, room, sites
+from reservation_credits.client import bookings, committee, credit, errors, room, sites
 from reservation_credits.client.models import Version
 from reservation_credits.client.transport import Transport
 
@@ -50,6 +50,8 @@ class Client:
         self.balances = credit.Balances(transport)
         self.entries = credit.Entries(transport)
         self.rates = credit.Rates(transport)
+        self.grant_imports = committee.GrantImports(transport)
+        self.reports = committee.Reports(transport)
         self.bookings = bookings.Bookings(transport)
         self.alternatives = room.Alternatives(transport)
         self.capacity = room.Capacity(transport)

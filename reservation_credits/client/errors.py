@@ -40,12 +40,21 @@ class WaitFailed(Error):
     """A booking was over, or the time was up, before it became active."""
 
 
+class BadRow(msgspec.Struct, frozen=True):
+    """What is wrong with one row of an import."""
+
+    row: int
+    field: str
+    detail: str
+
+
 class _Fault(msgspec.Struct):
     detail: str
     code: str = ""
     shortfall: HoursByUnit = {}
     blocked_by: list[str] = []
     alternatives: list[Alternative] = []
+    rows: list[BadRow] = []
 
 
 class _Faults(msgspec.Struct):
@@ -67,6 +76,10 @@ class ApiError(Error):
 
 class InvalidInput(ApiError):
     code = "invalid_input"
+
+    def __init__(self, response: requests.Response, fault: _Fault) -> None:
+        super().__init__(response, fault)
+        self.rows = fault.rows
 
 
 class Unauthorized(ApiError):
