@@ -16,14 +16,15 @@ from reservation_credits.domain.pricing import Tranche
 from reservation_credits.domain.spans import Span, spoken, stack
 
 Flow: TypeAlias = list[tuple[Span, Ticks]]  # ticks a minute, over spans in order
+ByGrant: TypeAlias = dict[str, Flow]
 
 
 @dataclass(frozen=True, slots=True)
 class Payment:
     """What must move so that a booking has paid exactly its price."""
 
-    charges: dict[str, Flow] = field(default_factory=dict)  # by grant
-    refunds: dict[str, Flow] = field(default_factory=dict)  # by grant
+    charges: ByGrant = field(default_factory=dict)
+    refunds: ByGrant = field(default_factory=dict)
     unpaid: dict[str, Flow] = field(default_factory=dict)  # by unit
 
     @property
@@ -42,7 +43,7 @@ def drawing_order(grant: Grant) -> tuple[int, bool, int, str]:
     return grant.span.end, grant.is_debt, grant.span.start, grant.id
 
 
-def paid_by_grant(entries: Iterable[Entry]) -> dict[str, Flow]:
+def paid_by_grant(entries: Iterable[Entry]) -> ByGrant:
     """What is left of the charges among the entries after their refunds."""
     layers: dict[str, Flow] = defaultdict(list)
     for entry in entries:
@@ -65,14 +66,17 @@ def plan(price: Iterable[Tranche], grants: Iterable[Grant], past: Sequence[Entry
     grants = sorted(grants, key=drawing_order)
     for unit in sorted(owed.keys() | {g.unit for g in grants if g.id in paid}):
         own = [grant for grant in grants if grant.unit == unit]
-        due = owed.get(unit, [])
-        if paid:
-            due = _refund_excess(due, own, paid, payment)
-        for grant in own:
-            funds = grant.available + amount_of(payment.refunds.get(grant.id, []))
-            if due and funds > 0 and (drawn := _draw(due, grant.span, funds)):
-                payment.charges[grant.id] = drawn
-                due = [] if drawn == due else _less(due, drawn)
+        whole = owed.get(unit, [])
+        refunds, due = _refund_excess(whole, own, paid)
+        charges, due = _draw_in_turn(due, own, refunds)
+        if due and paid:
+            # A grant may be tied up in minutes that another could pay for instead.
+            shares, lacking = _draw_in_turn(whole, own, paid)
+            if amount_of(lacking) < amount_of(due):
+                had = {grant.id: paid.get(grant.id, []) for grant in own}
+                charges, refunds, due = _beyond(shares, had), _beyond(had, shares), lacking
+        payment.charges.update(charges)
+        payment.refunds.update(refunds)
         if due:
             payment.unpaid[unit] = due
     return payment
@@ -96,16 +100,33 @@ def _less(flow: Flow, other: Flow) -> Flow:
     return stack([*flow, *((span, -per_minute) for span, per_minute in other)])
 
 
-def _refund_excess(
-    owed: Flow, grants: Sequence[Grant], paid: dict[str, Flow], payment: Payment
-) -> Flow:
-    """Let the grants keep what is still owed, in drawing order, and return what remains due."""
+def _surplus(flow: Flow, other: Flow) -> Flow:
+    return [(span, level) for span, level in _less(flow, other) if level > 0]
+
+
+def _beyond(flows: ByGrant, others: ByGrant) -> ByGrant:
+    return {id_: more for id_ in flows if (more := _surplus(flows[id_], others.get(id_, [])))}
+
+
+def _refund_excess(owed: Flow, grants: Sequence[Grant], paid: ByGrant) -> tuple[ByGrant, Flow]:
+    """Let the grants keep what is still owed, in drawing order. Also returns what remains due."""
+    refunds = {}
     for grant in (grant for grant in grants if grant.id in paid):
-        balance = _less(owed, paid[grant.id])
-        owed = [(span, level) for span, level in balance if level > 0]
-        if excess := [(span, -level) for span, level in balance if level < 0]:
-            payment.refunds[grant.id] = excess
-    return owed
+        if excess := _surplus(paid[grant.id], owed):
+            refunds[grant.id] = excess
+        owed = _surplus(owed, paid[grant.id])
+    return refunds, owed
+
+
+def _draw_in_turn(due: Flow, grants: Sequence[Grant], refunds: ByGrant) -> tuple[ByGrant, Flow]:
+    """What each grant can pay once it has had its refund, and what remains due."""
+    charges = {}
+    for grant in grants:
+        funds = grant.available + amount_of(refunds.get(grant.id, []))
+        if due and funds > 0 and (drawn := _draw(due, grant.span, funds)):
+            charges[grant.id] = drawn
+            due = [] if drawn == due else _less(due, drawn)
+    return charges, due
 
 
 def _draw(due: Flow, valid: Span, funds: Ticks) -> Flow:
