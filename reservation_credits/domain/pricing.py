@@ -96,7 +96,12 @@ def _joined(tranches: Iterable[Tranche]) -> tuple[Tranche, ...]:
     ending: dict[tuple[str, int, Minute], int] = {}
     for tranche in tranches:
         at = ending.pop((tranche.shape, tranche.count, tranche.span.start), None)
-        if at is not None and joined[at].each_per_minute == tranche.each_per_minute:
+        if (
+            at is not None
+            and joined[at].each_per_minute == tranche.each_per_minute
+            # What was bought first stays first, since a cut in numbers drops the last.
+            and not any(t.span.overlaps(tranche.span) for t in joined[at + 1 :])
+        ):
             joined[at] = replace(tranche, span=Span(joined[at].span.start, tranche.span.end))
         else:
             at = len(joined)
