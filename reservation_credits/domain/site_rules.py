@@ -36,16 +36,15 @@ class SiteRules:
 
     def end_from(self, minute: Minute) -> Minute:
         """The first allowed end at or after a minute."""
-        return min(end for end in self._ends_near(minute) if end >= minute)
+        return min(end for end in self._ends_around(minute, minute) if end >= minute)
 
     def end_until(self, minute: Minute) -> Minute:
         """The last allowed end at or before a minute."""
-        return max(end for end in self._ends_near(minute) if end <= minute)
+        return max(end for end in self._ends_around(minute, minute) if end <= minute)
 
-    def ends_between(self, first: Minute, last: Minute) -> Iterator[Minute]:
-        while (first := self.end_from(first)) <= last:
-            yield first
-            first += 1
+    def ends_between(self, first: Minute, last: Minute) -> list[Minute]:
+        """The allowed ends from `first` to `last`, at a site that has end times."""
+        return sorted({end for end in self._ends_around(first, last) if first <= end <= last})
 
     def objection(
         self, span: Span, now: Minute, before: Span | None = None
@@ -71,12 +70,14 @@ class SiteRules:
             )
         return None
 
-    def _ends_near(self, minute: Minute) -> Iterator[Minute]:
+    def _ends_around(self, first: Minute, last: Minute) -> Iterator[Minute]:
+        """A time that the clocks skip lies that much later, and one that they repeat comes once."""
         if not self.end_times:
-            yield minute
+            yield first
             return
         zone = ZoneInfo(self.time_zone)
-        today = moment_of(minute).astimezone(zone).date()
-        for days in (-1, 0, 1):
+        today, last_day = (moment_of(t).astimezone(zone).date() for t in (first, last))
+        # Yesterday's only end may have been skipped into today.
+        for days in range(-2, (last_day - today).days + 2):
             for time in self.end_times:
                 yield minute_of(dt.datetime.combine(today + dt.timedelta(days), time, zone))
