@@ -16,13 +16,14 @@ from reservation_credits.domain.inventory import ORDINARY_CLASSES, Flavor
 from reservation_credits.domain.needs import Claim, Kind, Need
 from reservation_credits.domain.offers import Offer, OfferKind, Ranking, Verdict
 from reservation_credits.domain.sites import Site
-from reservation_credits.domain.spans import HOUR, Span
+from reservation_credits.domain.spans import FOREVER, HOUR, Minute, Span
 from reservation_credits.domain.verdict import Judge
 
 LATER_OFFERS = 3
 OTHER_FLAVORS = 2
 SHORTEST_OFFER = 10  # minutes
 _FLAVORS_TRIED = 12
+_PROMISING_STARTS = 8
 
 
 def find(
@@ -38,6 +39,9 @@ def find(
         # A rate may run out, and what has no price cannot be offered.
         with contextlib.suppress(Unpriced):
             offers.extend(getattr(finder, kind)())
+    if verdict.slot:
+        # There is room already, so more of it that cannot be paid for is no help.
+        offers = [offer for offer in offers if offer.affordable]
     sites = {site.name: site for site in (judge.site, *other_sites)}
     return sorted(
         offers, key=lambda o: (ranking.badness(o, judge.wish, sites[o.site]), not o.affordable)
@@ -56,37 +60,34 @@ class _Finder:
         self._other_sites = other_sites
         self._site, self._wish = judge.site, judge.wish
         self._apart = max(self._wish.span.minutes, HOUR)
+        # Moving what could be booked as it is by a minute is no alternative.
+        self._least_shift = self._apart if verdict.slot and not verdict.shortfall else 1
         self._span_is_allowed = not self._site.rules.objection(self._wish.span, judge.now)
 
     def later(self) -> list[Offer]:
-        judge, start = self._judge, self._verdict.span.start
-        first = start + (self._apart if self._verdict.slot else 1)
-        offers: list[Offer] = []
-        while len(offers) < LATER_OFFERS and (
-            slot := judge.search.earliest(first, judge.last_start)
-        ):
-            offers.append(self._offer(OfferKind.LATER, slot))
-            first = offers[-1].span.start + self._apart
-            if not offers[-1].affordable:
+        judge, kind, start = self._judge, OfferKind.LATER, self._verdict.span.start
+        offers = self._soonest(kind, judge, start + self._least_shift)
+        while 0 < len(offers) < LATER_OFFERS and offers[-1].affordable:
+            if not (offer := self._next(kind, judge, offers[-1].span.start + self._apart)):
                 break
-        if (offers and not offers[0].affordable) or (
-            self._verdict.slot and self._verdict.shortfall
-        ):
-            slot = judge.earliest_affordable(start + 1, judge.last_start)
-            # A slot that is free but no more affordable than the one asked for is no help.
-            offers = [] if self._verdict.slot else offers
-            offers += [self._offer(OfferKind.LATER, slot)] if slot else []
-        for first in self._ranking.promising_starts(self._wish, self._site):
-            slot = judge.search.earliest(max(first, start + 1), judge.last_start)
-            if slot and all(abs(slot[0].span.start - o.span.start) >= HOUR for o in offers):
-                offers.append(self._offer(OfferKind.LATER, slot))
+            offers.append(offer)
+        promising = self._ranking.promising_starts(self._wish, self._site)
+        taken = [start] if self._verdict.slot else []
+        for first in islice(promising, _PROMISING_STARTS):
+            if offer := self._next(kind, judge, max(first, start + 1)):
+                others = [*taken, *(other.span.start for other in offers)]
+                if all(abs(offer.span.start - other) >= HOUR for other in others):
+                    offers.append(offer)
         return offers
 
     def earlier(self) -> Iterator[Offer]:
         judge = self._judge
-        last = self._wish.span.start - (self._apart if self._verdict.slot else 1)
-        last = min(last, judge.last_start)
-        if last >= judge.now and (slot := judge.search.latest(judge.now, last)):
+        last = min(self._wish.span.start - self._least_shift, judge.last_start)
+        if last < judge.now or not (slot := judge.search.latest(judge.now, last)):
+            return
+        offer = self._offer(OfferKind.EARLIER, slot)
+        yield offer
+        if not offer.affordable and (slot := judge.latest_affordable(judge.now, last)):
             yield self._offer(OfferKind.EARLIER, slot)
 
     def shorter(self) -> Iterator[Offer]:
@@ -100,10 +101,17 @@ class _Finder:
 
         ends: Sequence[int] = range(start + SHORTEST_OFFER, last + 1)
         if rules.end_times:
-            ends = list(rules.ends_between(start + SHORTEST_OFFER, last))
+            ends = rules.ends_between(start + SHORTEST_OFFER, last)
         elif not self._verdict.slot:
             ends = range(ends[0], self._judge.search.last_end(start, last) + 1) if ends else ends
-        yield from self._largest(OfferKind.SHORTER, ends, until, _cut_off)
+
+        def cut_to(slot: Slot, end: int) -> Slot | None:
+            # For less time, cheaper whole hosts may be free. Instances cost the same anywhere.
+            if any(need.kind is Kind.HOST for need in self._wish.needs):
+                return until(end)
+            return {n: Claim(c.need, Span(start, end), c.hosts) for n, c in slot.items()}
+
+        yield from self._largest(OfferKind.SHORTER, ends, until, cut_to)
 
     def fewer(self) -> Iterator[Offer]:
         """Several items shrink in proportion, and none is dropped."""
@@ -151,9 +159,26 @@ class _Finder:
             there = Judge(
                 site, self._judge.buyer, replace(self._wish, needs=needs), self._judge.now
             )
-            if slot := there.search.earliest(self._wish.span.start, there.last_start):
-                with contextlib.suppress(Unpriced):
-                    yield self._offer(OfferKind.OTHER_SITE, slot, site)
+            yield from self._soonest(OfferKind.OTHER_SITE, there, self._wish.span.start)
+
+    def _soonest(self, kind: OfferKind, judge: Judge, first: Minute) -> list[Offer]:
+        """The earliest slot and, if that costs too much, the earliest affordable."""
+        if not (offer := self._next(kind, judge, first)):
+            return []
+        if offer.affordable:
+            return [offer]
+        slot = judge.earliest_affordable(offer.span.start, judge.last_start)
+        return [offer, self._offer(kind, slot, judge.site)] if slot else [offer]
+
+    def _next(self, kind: OfferKind, judge: Judge, first: Minute) -> Offer | None:
+        """The earliest slot that has a price."""
+        while slot := judge.search.earliest(first, judge.last_start):
+            with contextlib.suppress(Unpriced):
+                return self._offer(kind, slot, judge.site)
+            start, changes = slot[0].span.start, judge.site.tariff.changes
+            if (first := next((t for t in changes if t > start), FOREVER)) > judge.last_start:
+                break
+        return None
 
     def _largest(
         self,
@@ -189,10 +214,6 @@ class _Finder:
         claims = tuple(slot[n] for n in range(len(slot)))
         price = buyer.price(site, claims)
         return Offer(kind, site.name, claims, pricing.total(price), not buyer.payment(price).unpaid)
-
-
-def _cut_off(slot: Slot, end: int) -> Slot:
-    return {n: Claim(c.need, Span(c.span.start, end), c.hosts) for n, c in slot.items()}
 
 
 def _similar(need: Need, flavors: Sequence[Flavor]) -> list[Flavor]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reservation_credits.domain import payment, pricing
+from reservation_credits.domain.errors import Unpriced
 from reservation_credits.domain.ledger import Entry, Grant
 from reservation_credits.domain.needs import Claim
 from reservation_credits.domain.payment import Payment
@@ -42,18 +43,20 @@ class Buyer:
             price = self.price(site, (Claim(c.need, span, c.hosts) for c in claims))
             return sum(self.payment(price).shortfall.values())
 
-        last_end = max((grant.span.end for grant in self.grants), default=0)
-        starts = starts.within(Span(0, last_end - duration + 1))
         edges = {
             *site.tariff.changes,
             *(t for g in self.grants for t in (g.span.start, g.span.end)),
         }
-        for piece in split(starts, [*edges, *(edge - duration for edge in edges)]):
-            if any(piece.start < edge <= piece.start + duration for edge in edges):
-                if zeros := _zeros(shortfall, piece):
-                    yield zeros
-            elif not shortfall(piece.start):
-                yield piece
+        for piece in split(starts, [*edges, *(edge - duration + 1 for edge in edges)]):
+            try:
+                if any(piece.start < edge < piece.start + duration for edge in edges):
+                    payable = _zeros(shortfall, piece)
+                else:
+                    payable = None if shortfall(piece.start) else piece
+            except Unpriced:
+                continue
+            if payable:
+                yield payable
 
 
 def _zeros(shortfall: Callable[[Minute], int], piece: Span) -> Span | None:
@@ -62,6 +65,9 @@ def _zeros(shortfall: Callable[[Minute], int], piece: Span) -> Span | None:
     first, last = shortfall(starts[0]), shortfall(starts[-1])
     lowest = 0 if not first else len(starts) - 1
     if first and last:
+        # Most pieces only rise or only fall, which shows at their ends.
+        if len(starts) < 3 or shortfall(starts[1]) >= first or shortfall(starts[-2]) >= last:
+            return None
         lowest = bisect_left(starts[:-1], True, key=lambda t: shortfall(t + 1) >= shortfall(t))
         if shortfall(starts[lowest]):
             return None

@@ -1,15 +1,14 @@
 """Whether a project can have what it asks for, and if not, why not."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Callable, Iterable, Sequence
 
 from reservation_credits.domain import payment, pricing
 from reservation_credits.domain.buyer import Buyer
 from reservation_credits.domain.capacity import placing, stock, tight
 from reservation_credits.domain.capacity.search import Search, Slot
+from reservation_credits.domain.capacity.steps import Minutes
 from reservation_credits.domain.capacity.window import Window
-from reservation_credits.domain.errors import NoCapacity, NotAsAsked
+from reservation_credits.domain.errors import NoCapacity, NotAsAsked, Unpriced
 from reservation_credits.domain.needs import Claim, Kind, Need
 from reservation_credits.domain.offers import Verdict, Wish
 from reservation_credits.domain.sites import Site
@@ -43,29 +42,20 @@ class Judge:
         return Verdict(span, slot, pricing.total(price), owed.shortfall, blocked, refusal)
 
     def can_pay_for(self, slot: Slot) -> bool:
-        return not self.buyer.payment(self.buyer.price(self.site, slot.values())).unpaid
+        try:
+            return not self.buyer.payment(self.buyer.price(self.site, slot.values())).unpaid
+        except Unpriced:
+            return False
 
     def earliest_affordable(self, first: Minute, last: Minute) -> Slot | None:
-        starts = Span(first, last + 1)
-        for span in self.buyer.affordable_starts(self.site, self.typical_claims(), starts):
-            slot = self.search.earliest(span.start, span.end - 1)
-            # The price of whole hosts depends on which are free.
-            if slot and self.can_pay_for(slot):
-                return slot
-        return None
+        return self._affordable(Span(first, last + 1), self.search.earliest, iter)
+
+    def latest_affordable(self, first: Minute, last: Minute) -> Slot | None:
+        return self._affordable(Span(first, last + 1), self.search.latest, reversed)
 
     def typical_claims(self) -> list[Claim]:
-        """Claims to put a price on when there is no real slot."""
-        fleet, claims = self.site.timeline.fleet, []
-        for need in self.wish.needs:
-            hosts = {"": need.count}
-            if need.kind is Kind.HOST:
-                fit = fleet.fit(need)
-                suitable = np.flatnonzero(fit.suitable)
-                least = suitable[fit.waste[suitable].argsort(kind="stable")[: need.count]]
-                hosts = {fleet.hosts[n].id: 1 for n in least.tolist()}
-            claims.append(Claim(need, self.wish.span, hosts))
-        return claims
+        fleet = self.site.timeline.fleet
+        return [placing.typical_claim(fleet, need, self.wish.span) for need in self.wish.needs]
 
     def no_room(self, when: str = "then") -> NoCapacity:
         needs = self.wish.needs
@@ -81,6 +71,25 @@ class Judge:
             lacking,
         )
 
+    def _affordable(
+        self,
+        starts: Span,
+        search: Callable[[Minute, Minute], Slot | None],
+        in_order: Callable[[list[Span]], Iterable[Span]],
+    ) -> Slot | None:
+        def payable(claims: Sequence[Claim]) -> Minutes:
+            return Minutes.of(self.buyer.affordable_starts(self.site, claims, starts))
+
+        hopeful = payable(self.typical_claims())
+        while True:
+            slots = (search(span.start, span.end - 1) for span in in_order(hopeful.spans()))
+            slot = next(filter(None, slots), None)
+            if slot is None or self.can_pay_for(slot):
+                return slot
+            # It got dearer hosts than the typical ones, so it takes more credit or other hosts.
+            richer, lesser = payable(list(slot.values())), self.search.with_lesser_hosts(slot)
+            hopeful &= richer if slot[0].span.start in lesser else richer | lesser
+
     def _as_asked(self) -> tuple[Slot | None, NotAsAsked | None]:
         if objection := self.site.rules.objection(self.wish.span, self.now):
             return None, objection
@@ -90,9 +99,9 @@ class Judge:
     def _by_deadline(self) -> tuple[Slot | None, NotAsAsked | None]:
         assert self.wish.deadline
         first, duration = self.wish.span.start, self.wish.span.minutes
-        if first > self.last_start:
-            return None, self.site.rules.objection(self.wish.span, self.now)
         last = min(self.last_start, self.wish.deadline - duration)
+        if self.site.rules.end_from(first + duration) > last + duration:
+            return None, self.site.rules.objection(self.wish.span, self.now)
         if not (slot := self.search.earliest(first, last)):
             return None, self.no_room(f"at any time before {spoken(self.wish.deadline)}")
         if self.can_pay_for(slot):

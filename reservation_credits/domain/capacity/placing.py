@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reservation_credits.domain.capacity import stock, tight
+from reservation_credits.domain.capacity.fleet import Fleet
 from reservation_credits.domain.capacity.packing import fill
 from reservation_credits.domain.capacity.steps import END_OF_TIME
 from reservation_credits.domain.capacity.timeline import (
@@ -29,6 +30,16 @@ def place(window: Window, needs: Sequence[Need]) -> dict[int, Claim] | None:
         n: Claim(needs[n], window.span, window.fleet.placement(counts))
         for n, counts in placed.items()
     }
+
+
+def typical_claim(fleet: Fleet, need: Need, span: Span) -> Claim:
+    """A claim to put a price on when there is no real slot: what an empty cloud would give."""
+    if need.kind is not Kind.HOST:
+        return Claim(need, span, {"": need.count})
+    fit = fleet.fit(need)
+    suitable = fit.suitable.nonzero()[0]
+    least = suitable[fit.waste[suitable].argsort(kind="stable")[: need.count]]
+    return Claim(need, span, {fleet.hosts[n].id: 1 for n in least.tolist()})
 
 
 def keep_in_place(

@@ -13,7 +13,7 @@ import numpy as np
 
 from reservation_credits.domain.capacity import stock
 from reservation_credits.domain.capacity.placing import place
-from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints, Minutes, Steps
+from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints, Mask, Minutes, Steps
 from reservation_credits.domain.capacity.timeline import (
     MOST_ON_A_HOST,
     VIRTUAL_CLAIM,
@@ -30,9 +30,9 @@ Slot: TypeAlias = dict[int, Claim]
 
 def supply(timeline: Timeline, need: Need, duration: int, enough: int = MOST_ON_A_HOST) -> Steps:
     """For each start, how many of a need can be booked. Exact up to `enough`."""
-    if not timeline.seen or need.kind is Kind.HOST:
-        return _real_supply(timeline, need, duration, enough)
     seen, fit = timeline.seen, timeline.fleet.fit(need)
+    if not seen or need.kind is Kind.HOST:
+        return supply_on(fit.suitable, timeline, need, duration, enough)
     length = duration + 1 + 2 * timeline.cleaning
     room = timeline.seen_room(need, seen.free, fit.seen_suitable[seen.host_of])
     steps = seen.sliding_total(np.minimum(room, enough), length)
@@ -40,13 +40,16 @@ def supply(timeline: Timeline, need: Need, duration: int, enough: int = MOST_ON_
         steps = steps.lower(_clear_of_virtual_leases(timeline, need, length))
     steps = steps.shifted(timeline.cleaning)
     if need.unseen or timeline.has_maintenance:
-        steps = steps.lower(_real_supply(timeline, need, duration, enough))
+        steps = steps.lower(supply_on(fit.suitable, timeline, need, duration, enough))
     return steps
 
 
-def _real_supply(timeline: Timeline, need: Need, duration: int, enough: int) -> Steps:
+def supply_on(
+    hosts: Mask, timeline: Timeline, need: Need, duration: int, enough: int = MOST_ON_A_HOST
+) -> Steps:
+    """For each start, how many of a need really fit on some of the hosts that suit it."""
     real = timeline.real
-    room = timeline.real_room(need, real.free, timeline.fleet.fit(need).suitable[real.host_of])
+    room = timeline.real_room(need, real.free, hosts[real.host_of])
     room = (room >= need.count) * need.count if need.affinity else np.minimum(room, enough)
     return real.sliding_total(room, duration + 2 * timeline.cleaning).shifted(timeline.cleaning)
 
@@ -138,6 +141,18 @@ class Search:
                 break
         return limit
 
+    def with_lesser_hosts(self, slot: Slot) -> Minutes:
+        """The starts at which a slot might get less wasteful whole hosts than it has."""
+        timeline, starts = self._timeline, Minutes.of(())
+        for claim in (claim for claim in slot.values() if claim.need.kind is Kind.HOST):
+            fit = timeline.fleet.fit(claim.need)
+            has = fit.waste[timeline.fleet.counts(claim.hosts) > 0]
+            for waste in np.unique(fit.waste[fit.suitable & (fit.waste < has.max())]):
+                lesser = fit.suitable & (fit.waste <= waste)
+                free = supply_on(lesser, timeline, claim.need, self._duration)
+                starts |= free.at_least(int((has <= waste).sum()) + 1)
+        return starts
+
     @cached_property
     def _candidates(self) -> Minutes:
         each = (
@@ -152,7 +167,7 @@ class Search:
             return
         self._narrowed = True
         if not self.could_ever_fit:
-            self._candidates = Minutes(np.empty(0, dtype=np.int64))
+            self._candidates = Minutes.of(())
             return
         timeline, fleet = self._timeline, self._timeline.fleet
         for name in fleet.classes:

@@ -1,5 +1,6 @@
 """Step functions of time, and sets of minutes, as arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -64,10 +65,22 @@ class Minutes:
 
     edges: Ints
 
+    @classmethod
+    def of(cls, spans: Iterable[Span]) -> "Minutes":
+        """The spans must be in order, and must not overlap."""
+        return cls(np.array([t for span in spans for t in (span.start, span.end)], dtype=np.int64))
+
     def __and__(self, other: "Minutes") -> "Minutes":
-        edges = np.concatenate([self.edges, other.edges])
-        starts, ends = edges[::2], edges[1::2]
-        return Steps.adding(starts, ends, np.ones_like(starts)).at_least(2)
+        return self._stacked_on(other).at_least(2)
+
+    def __or__(self, other: "Minutes") -> "Minutes":
+        return self._stacked_on(other).at_least(1)
+
+    def __contains__(self, minute: Minute) -> bool:
+        return self.first_from(minute) == minute
+
+    def spans(self) -> list[Span]:
+        return list(map(Span, self.edges[::2].tolist(), self.edges[1::2].tolist()))
 
     def first_from(self, minute: Minute) -> Minute | None:
         passed = int(self.edges.searchsorted(minute, side="right"))
@@ -80,3 +93,8 @@ class Minutes:
         if passed % 2:
             return minute
         return int(self.edges[passed - 1]) - 1 if passed else None
+
+    def _stacked_on(self, other: "Minutes") -> Steps:
+        edges = np.concatenate([self.edges, other.edges])
+        starts, ends = edges[::2], edges[1::2]
+        return Steps.adding(starts, ends, np.ones_like(starts))
