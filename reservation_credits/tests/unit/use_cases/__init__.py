@@ -1,0 +1,1 @@
+"""What users and operators see of a standalone site, through the use cases."""
