@@ -1,0 +1,1 @@
+"""Reading awards from spreadsheets, as people save them."""
