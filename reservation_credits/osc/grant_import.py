@@ -30,7 +30,7 @@ class Change(Model, frozen=True):
     unit: str
     start: datetime
     end: datetime
-    previously: list[str]
+    previously: str
     grant_ids: list[str]
 
 
@@ -167,7 +167,7 @@ def _change(award: "Award", row: ImportedRow) -> Change:
         if was.end != row.end:
             previously.append(f"until {text.time(was.end)}")
     shared = {name: getattr(row, name) for name in Change.__struct_fields__ if hasattr(row, name)}
-    return Change(**shared, conversion=award.conversion, previously=previously)
+    return Change(**shared, conversion=award.conversion, previously=", ".join(previously))
 
 
 def _summary(outcome: GrantImport) -> str:

@@ -37,7 +37,7 @@ class Row:
 
 def tidy(text: str) -> str:
     """Drop what cannot be seen in a cell, so that cells which look the same are the same."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).split())
 
 
 def words(cell: Cell) -> list[str]:

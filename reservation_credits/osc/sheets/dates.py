@@ -37,7 +37,7 @@ def convention(cells: Iterable[Cell], order: str | None) -> Convention[date]:
         _readings,
         option="--date-order",
         chosen=order,
-        expected="a date with a day, month and year, such as 2027-04-01 or 1 April 2027",
+        expected="a date. Write it like 2027-04-01 or 1 April 2027, or format the cell as a date",
     )
 
 
@@ -73,13 +73,15 @@ def _days(text: str) -> dict[str, date]:
     figures = _FIGURES.fullmatch(text)
     parts = figures.groups() if figures else _PART.findall(_ORDINAL.sub("", text))
     parts = [part for part in parts if part not in _FILLERS]
+    is_worded = not "".join(parts).isdecimal()
     days = {}
     for order in _ORDERS:
         with contextlib.suppress(ValueError):
             days[order] = _day(**dict(zip(order, parts, strict=True)))
     # A leading year or a month's name is plain, and says nothing of how other dates are written.
-    if len(days) == 1 and (len(parts[0]) == 4 or not "".join(parts).isdecimal()):
-        return dict.fromkeys(_ORDERS, *days.values())
+    # Of the readings of 30-Sep-27, spreadsheets write only the first.
+    if days and (is_worded or len(parts[0]) == 4):
+        return dict.fromkeys(_ORDERS, next(iter(days.values())))
     return days
 
 

@@ -33,6 +33,10 @@ class Header:
     #: The columns of amounts, each with its measure unless a column of units gives that.
     amounts: Mapping[int, Measure | None]
 
+    @property
+    def used(self) -> set[int]:
+        return {*self.fields.values(), *self.amounts}
+
     def label(self, index: int) -> str:
         return _label(self.row, index)
 
@@ -40,7 +44,7 @@ class Header:
         return (row[index] for row in rows for index in self.amounts)
 
     def ignored(self) -> list[str]:
-        used = {*self.fields.values(), *self.amounts}
+        used = self.used
         return [self.label(n) for n, cell in enumerate(self.row.cells) if cell and n not in used]
 
 

@@ -8,7 +8,7 @@ from reservation_credits.osc.sheets.faults import SheetError
 MIB = 2**20
 LARGEST_FILE = 16 * MIB
 LARGEST_UNPACKED = 64 * MIB
-MOST_ROWS = 50_000
+MOST_ROWS = 20_000
 #: As many as the service takes at once.
 MOST_AWARDS = 100_000
 MOST_COLUMNS = 100

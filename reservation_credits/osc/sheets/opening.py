@@ -11,8 +11,8 @@ from reservation_credits.osc.sheets.faults import SheetError, quoted
 from reservation_credits.osc.sheets.header import Header, Vocabulary
 from reservation_credits.osc.sheets.tables import Table
 
-#: A row is taken for a header if it names this many fields, and for a whole one with one more.
-_FEWEST_FIELDS = 2
+#: A whole header names at least three fields. One that names two is told what it lacks.
+_WHOLE, _PARTIAL = 3, 2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,33 +29,25 @@ class Sheet:
 def open_sheet(path: Path, vocabulary: Vocabulary, encoding: str, worksheet: str | None) -> Sheet:
     found, failures = [], []
     for table in _tables(path, encoding, worksheet):
-        best, likeness = None, _FEWEST_FIELDS - 1
         try:
-            for row in itertools.islice(_filled(table), limits.HEADER_WITHIN):
-                if (named := vocabulary.likeness(row)) > likeness:
-                    best, likeness = row, named
+            for row in itertools.islice(limits.filled_rows(table.rows()), limits.HEADER_WITHIN):
+                if (likeness := vocabulary.likeness(row)) >= _PARTIAL:
+                    found.append((likeness, table, row))
         except SheetError as failure:
-            # Cutting text at the wrong delimiter trips over its quotation marks.
-            if not table.delimiter:
-                raise
+            # A wrong delimiter or worksheet may well fail. The right one fails again when read.
             failures.append(failure)
-        if best:
-            found.append((likeness, table, best))
     if not found:
         raise next(iter(failures), None) or SheetError(
             f"None of the first {limits.HEADER_WITHIN} rows is a header. It names the columns "
             "project, start and end, and either unit and amount or each unit. "
             "--read-as 'HEADING=project' and the like explain other headings."
         )
-    whole = [table.worksheet for likeness, table, _ in found if likeness > _FEWEST_FIELDS]
-    if len(names := [quoted(name) for name in whole if name]) > 1:
+    whole = [table.worksheet for likeness, table, _ in found if likeness >= _WHOLE]
+    if len(names := [quoted(name) for name in dict.fromkeys(whole) if name]) > 1:
         raise SheetError(f"The worksheets {', '.join(names)} hold awards. Choose with --sheet.")
-    _, table, row = max(found, key=lambda each: each[0])
+    # The first whole header, since a later one would hide the rows above it.
+    _, table, row = max(found, key=lambda each: min(each[0], _WHOLE))
     return Sheet(table, vocabulary.header(row))
-
-
-def _filled(table: Table) -> Iterator[Row]:
-    return limits.filled_rows(table.rows())
 
 
 def _tables(path: Path, encoding: str, worksheet: str | None) -> list[Table]:

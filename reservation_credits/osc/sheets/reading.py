@@ -63,7 +63,7 @@ def _progress(rows: Iterable[T], stage: str) -> Iterable[T]:
 
 
 def _reason_to_skip(row: Row, header: Header) -> str | None:
-    if all(key(row[index]) == key(header.row[index]) for index in header.fields.values()):
+    if all(key(row[index]) == key(header.row[index]) for index in header.used):
         return "it repeats the header"
     when = [row[header.fields["start"]], row[header.fields["end"]]]
     is_dated = any(has_amount(cell) and not _TOTAL.search(str(cell)) for cell in when)

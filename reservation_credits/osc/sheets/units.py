@@ -16,6 +16,7 @@ _PERIODS = (
 )
 _SYNONYMS = {"cpu": ("core", "cpucore", "vcpu"), "gpu": ("vgpu",)}
 _FILLERS = {"amount", "award", "awarded", "granted", "allocated", "allocation", "approved", "in"}
+_NOT_AWARDED = {"requested", "asked", "used", "previous", "last", "total", "duration"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,11 +68,10 @@ class Units:
     def resembles_one(self, heading: Cell) -> bool:
         """Tell whether a column would lose awards if it were taken for a remark."""
         named = _significant(heading)
-        return bool(named) and (
-            "".join(named) in self._resources
-            or (len(named) > 1 and named[-1] in ("h", "hrs", "hour", "years"))
-            or named[-1].endswith(("cpuh", "gpuh", "hours"))
-        )
+        is_time = len(named) > 1 and not {"h", "hrs", "hour", "years"}.isdisjoint(named)
+        is_compound = any(word.endswith(("cpuh", "gpuh", "hours")) for word in named)
+        is_resource = "".join(named) in self._resources
+        return (is_time or is_compound or is_resource) and _NOT_AWARDED.isdisjoint(named)
 
     def read(self, cell: Cell) -> Measure:
         if measure := self.find(cell):
