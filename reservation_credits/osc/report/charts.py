@@ -53,7 +53,7 @@ def by_month(months: Sequence[MonthSpending]) -> MonthChart:
     columns = [
         Column(
             month=month,
-            label="" if index % label_every else month_name(month, "%b %y"),
+            label="" if index % label_every else month_name(month),
             left=100 * index / len(months),
             width=100 / len(months),
             segments=_stack({"used": month.used, "reserved": month.reserved}, top),
@@ -64,8 +64,8 @@ def by_month(months: Sequence[MonthSpending]) -> MonthChart:
     return MonthChart(columns, [(n * step, 100 * n / steps) for n in range(steps + 1)])
 
 
-def month_name(month: MonthSpending, form: str = "%B %Y") -> str:
-    return format(date.fromisoformat(f"{month.month}-01"), form)
+def month_name(month: MonthSpending) -> str:
+    return format(date.fromisoformat(f"{month.month}-01"), "%b %Y")
 
 
 def _stack(amounts: dict[str, float], whole: float) -> list[Segment]:

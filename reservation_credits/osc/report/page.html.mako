@@ -30,7 +30,7 @@
   .text { min-width: 7em; text-align: left; white-space: normal; overflow-wrap: anywhere; }
   .bar { display: block; width: 9em; height: .85em; }
   figure { margin: 0; break-inside: avoid; }
-  .months { display: block; width: calc(100% - 5.5em); height: 12em; margin: 1.2em 0 2.2em 5.5em;
+  .months { display: block; width: calc(100% - 6.5em); height: 12em; margin: 1.2em 0 2.2em 6.5em;
             overflow: visible; }
   .months text { fill: var(--quiet); font-size: .8em; }
   .grid { stroke: var(--rule); }
@@ -44,7 +44,7 @@
   dl { display: grid; grid-template-columns: max-content 1fr; gap: .2rem 1rem; break-inside: avoid; }
   dt { font-weight: 600; }
   dd { margin: 0; }
-  @media screen and (max-width: 45rem) { .months .label:nth-of-type(even) { display: none; } }
+  @media screen and (max-width: 55rem) { .months .label:nth-of-type(even) { display: none; } }
   @page { margin: 14mm; }
   @media print {
     body { max-width: none; padding: 0; font-size: 9pt; }
@@ -75,19 +75,26 @@
   <section id="unit-${section.total.unit}">
     <h2>${section.total.unit}</h2>
     ${month_chart(section)}
-    % if not only_project:
+    % if section.is_long:
     <div class="pair">${running_out(section.running_out)}${behind(section.behind)}</div>
+    <p>All ${f"{len(section.projects):,}"} projects are <a href="#projects-${section.total.unit}">listed at the end</a>.</p>
+    % elif not only_project:
+    <h3>By project</h3>
+    ${project_table(section.projects)}
     % endif
     <div class="pair">${month_table(section.months)}${site_table(section.sites)}</div>
     ${user_table(section.users)}
     ${statement_table(section.statement)}
   </section>
   % endfor
-  % if not only_project:
   % for section in sections:
-  ${project_table(section)}
-  % endfor
+  % if section.is_long:
+  <section id="projects-${section.total.unit}">
+    <h2>${section.total.unit} by project</h2>
+    ${project_table(section.projects)}
+  </section>
   % endif
+  % endfor
 </main>
 % else:
 <main><h2>Summary</h2><p>No credit was granted or used in this period.</p></main>
@@ -196,7 +203,7 @@
   <div class="scroll"><table>
     <thead><tr><th>Month</th><th>Even burn</th><th>Used</th><th>Reserved</th><th>Expired</th></tr></thead>
     % for row in months:
-    <tr><td>${charts.month_name(row, "%b %Y")}</td><td>${hours(row.granted)}</td>${booked(row)}<td>${hours(row.expired)}</td></tr>
+    <tr><td>${charts.month_name(row)}</td><td>${hours(row.granted)}</td>${booked(row)}<td>${hours(row.expired)}</td></tr>
     % endfor
   </table></div>
 </div>
@@ -225,11 +232,11 @@
 <h3>Users who booked the most</h3>
 <div class="scroll"><table>
   <thead><tr><th>User</th><th class="text">Project</th><th>Used</th><th>Reserved</th></tr></thead>
-  % for row in users[:most_users]:
+  % for row in users[:shortlist]:
   <tr><td class="text">${row.user_id}</td><td class="text">${name(row)}</td>${booked(row)}</tr>
   % endfor
 </table></div>
-${remainder(users, most_users)}
+${remainder(users, shortlist)}
 % endif
 </%def>
 
@@ -250,15 +257,12 @@ ${remainder(users, most_users)}
 % endif
 </%def>
 
-<%def name="project_table(section)">
-<section>
-  <h2>${section.total.unit} by project</h2>
-  <p>${keys(charts.SHARES)}</p>
-  <div class="scroll"><table class="projects">
-    <thead><tr><th>Project</th>${outcome_headings()}</tr></thead>
-    % for row in section.projects:
-    <tr><td class="text">${name(row)}</td>${outcome(row)}</tr>
-    % endfor
-  </table></div>
-</section>
+<%def name="project_table(projects)">
+<div class="scroll"><table class="projects">
+  <thead><tr><th>Project</th>${outcome_headings()}</tr></thead>
+  % for row in projects:
+  <tr><td class="text">${name(row)}</td>${outcome(row)}</tr>
+  % endfor
+</table></div>
+<p>${keys(charts.SHARES)}</p>
 </%def>

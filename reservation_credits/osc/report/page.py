@@ -22,8 +22,9 @@ from reservation_credits.osc.report.statement import Line
 #: A project is behind if what it has used is under this share of an even burn.
 SLOW_PACE = 0.5
 #: The length of lists that single out a few projects or users.
-SHORTLIST = 8
-MOST_USERS = 25
+SHORTLIST = 10
+#: More projects than this go to the end of the page, so as not to bury the rest.
+MOST_IN_PLACE = 25
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Section:
     sites: list[SiteSpending]
     months: list[MonthSpending]
     statement: list[Line]
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.projects) > MOST_IN_PLACE
 
     @property
     def running_out(self) -> list[ProjectOutcome]:
@@ -71,7 +76,6 @@ def render(report: Report, statement: Sequence[Line] = ()) -> str:
         percent=lambda share: "" if share is None else f"{share:.0%}",
         slow_pace=SLOW_PACE,
         shortlist=SHORTLIST,
-        most_users=MOST_USERS,
     )
     return page
 
