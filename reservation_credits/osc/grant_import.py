@@ -72,6 +72,7 @@ class ImportGrants(base.Lister):
 
     def records(self, args: argparse.Namespace) -> Iterable[Change]:
         # `openstack help` loads every command, and should not wait for a spreadsheet library.
+        from reservation_credits.osc.sheets import progress
         from reservation_credits.osc.sheets.awards import Choices
         from reservation_credits.osc.sheets.reading import read_awards
 
@@ -88,7 +89,8 @@ class ImportGrants(base.Lister):
         reading = read_awards(args.file, [unit.name for unit in self.client.units.list()], choices)
         for note in faults.abridged(reading.notes):
             self.log.warning("%s", text.printable(note))
-        outcome = self._send(reading.awards, args)
+        with progress.waiting(f"Sending {len(reading.awards):,} awards"):
+            outcome = self._send(reading.awards, args)
         self._summary = _summary(outcome)
         return map(_change, reading.awards, outcome.rows)
 
@@ -152,8 +154,9 @@ def _place(bad_rows: Iterable[errors.BadRow], awards: Sequence["Award"]) -> faul
     for bad in dict.fromkeys(bad_rows):
         detail = bad.detail
         if bad.field == "project_id" and "@DOMAIN" in detail:
-            detail += " --project-domain gives one domain to every name that has none."
-        placed.add(bad.row, " or ".join(sorted(columns[bad.row, bad.field])), detail)
+            detail += ", or give --project-domain"
+        column = " or ".join(sorted(columns[bad.row, bad.field]))
+        placed.add(bad.row, column, detail if column else f"{bad.field}: {detail}")
     return placed
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from reservation_credits.osc.sheets.cells import Row, tidy
 from reservation_credits.osc.sheets.faults import SheetError, located
+from reservation_credits.osc.sheets.limits import MOST_COLUMNS
 from reservation_credits.osc.sheets.tables import Table
 
 _DELIMITERS = ",;\t|"
@@ -38,7 +39,8 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
     try:
         for number, record in enumerate(records, 1):
             if any(record):
-                yield Row(number, [tidy(field) for field in record])
+                # What is past the limit is only checked for being empty, which must be quick.
+                yield Row(number, [*map(tidy, record[:MOST_COLUMNS]), *record[MOST_COLUMNS:]])
     except csv.Error as error:
         message = f"this is not valid CSV ({error}). Check its quotation marks."
         raise SheetError(located(number + 1, None, message)) from None

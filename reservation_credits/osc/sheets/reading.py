@@ -4,11 +4,8 @@ import dataclasses
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
-from tqdm import tqdm
-
-from reservation_credits.osc.sheets import amounts, limits
+from reservation_credits.osc.sheets import amounts, limits, progress
 from reservation_credits.osc.sheets.awards import Award, AwardReader, Choices, has_amount
 from reservation_credits.osc.sheets.cells import Row, key
 from reservation_credits.osc.sheets.faults import Faults, SheetError, located, quoted
@@ -16,11 +13,7 @@ from reservation_credits.osc.sheets.header import Header, Vocabulary
 from reservation_credits.osc.sheets.opening import Sheet, open_sheet
 from reservation_credits.osc.sheets.units import Units
 
-T = TypeVar("T")
-
 _TOTAL = re.compile(r"\b(sub)?totals?\b|^sum\b", re.IGNORECASE)
-#: Seconds of work after which a progress bar appears.
-_PATIENCE = 0.2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,7 +30,7 @@ def read_awards(path: Path, unit_names: Iterable[str], choices: Choices) -> Read
     header = sheet.header
     notes = [f"Columns left out: {', '.join(header.ignored())}."] if header.ignored() else []
     rows = []
-    for row in _progress(sheet.rows(), "Reading"):
+    for row in progress.counter(sheet.rows(), "Reading"):
         if reason := _reason_to_skip(row, header):
             notes.append(located(row.number, None, f"left out, since {reason}."))
         else:
@@ -48,18 +41,13 @@ def read_awards(path: Path, unit_names: Iterable[str], choices: Choices) -> Read
     if not choices.decimal_mark:
         choices = dataclasses.replace(choices, decimal_mark=_infer_mark(sheet, rows, notes))
     reader = AwardReader(header, rows, vocabulary, choices)
-    awards = [award for row in _progress(rows, "Checking") for award in reader.read(row, faults)]
+    awards = [award for row in progress.bar(rows, "Checking") for award in reader.read(row, faults)]
     faults.raise_any()
     if not awards:
         raise SheetError(f"There is no award below the header in row {header.row.number}.")
     if len(awards) > limits.MOST_AWARDS:
         raise SheetError(f"The sheet has over {limits.MOST_AWARDS:,} awards. Import it in parts.")
     return Reading(awards, notes)
-
-
-def _progress(rows: Iterable[T], stage: str) -> Iterable[T]:
-    # With `disable=None`, there is a bar only if stderr is a terminal.
-    return tqdm(rows, desc=stage, unit=" rows", disable=None, delay=_PATIENCE, leave=False)
 
 
 def _reason_to_skip(row: Row, header: Header) -> str | None:

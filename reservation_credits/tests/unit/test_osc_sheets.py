@@ -11,7 +11,7 @@ from unittest import mock
 import msgspec
 
 from reservation_credits.osc import values
-from reservation_credits.osc.sheets import limits, reading
+from reservation_credits.osc.sheets import limits, progress, reading
 from reservation_credits.osc.sheets.awards import Choices
 from reservation_credits.osc.sheets.faults import SheetError
 from reservation_credits.tests import sheets
@@ -123,8 +123,8 @@ class SavingTest(SheetTestCase):
         for is_terminal in (True, False):
             stderr = io.StringIO()
             stderr.isatty = mock.Mock(return_value=is_terminal)
-            with contextlib.redirect_stderr(stderr), mock.patch.object(reading, "_PATIENCE", 0):
-                self.read(text(row()))
+            with contextlib.redirect_stderr(stderr):
+                self.read(text(*[row()] * progress.LONG_FILE_ROWS))
             self.assertEqual(is_terminal, "Checking" in stderr.getvalue())
 
 
