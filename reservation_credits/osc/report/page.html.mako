@@ -19,8 +19,8 @@
   .quiet, dd, thead th { color: var(--quiet); }
   .warning { color: var(--warning); font-weight: 600; }
   .scroll { overflow-x: auto; }
-  .pair { display: grid; gap: 0 2.5rem; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); }
-  .pair > * { min-width: 0; break-inside: avoid; }
+  .pair { display: flex; flex-wrap: wrap; gap: 0 2.5rem; }
+  .pair > * { flex: 1 1 16rem; max-width: 100%; break-inside: avoid; }
   table { width: 100%; border-collapse: collapse; font-size: .92em; }
   th, td { padding: .3em .55em; border-bottom: 1px solid var(--rule); text-align: right;
            white-space: nowrap; font-variant-numeric: tabular-nums; }
