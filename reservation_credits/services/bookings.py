@@ -17,6 +17,7 @@ from reservation_credits.domain.mirror import Sightings
 from reservation_credits.domain.verdict import Judge
 from reservation_credits.services.advice import Advice, Declined
 from reservation_credits.services.amending import propose_change
+from reservation_credits.services.batching import Batcher
 from reservation_credits.services.cloud import Caller, NoAnswer, UnexpectedlyFull
 from reservation_credits.services.core import Core
 from reservation_credits.services.desk import Desk
@@ -39,6 +40,7 @@ class Bookings:
         self._sites = sites
         self._leasing = leasing
         self._tracking = tracking
+        self._batchers = {site: Batcher(core, site) for site in core.sites}
 
     def get(self, booking_id: str) -> Booking:
         with self._core.store.read() as records:
@@ -64,7 +66,7 @@ class Bookings:
 
         def propose(desk: Desk, queued: Booking | None) -> Proposal | Booking:
             nonlocal is_new
-            before = queued or (desk.records.bookings.get(new_id) if may_exist else None)
+            before = queued or (desk.booking(new_id) if may_exist else None)
             if before and not queued:
                 if before.fingerprint != mark:
                     raise Conflict(f"Booking {new_id} already exists, with other content.")
@@ -96,7 +98,9 @@ class Bookings:
             )
             return Proposal(before, booking, items, tuple(verdict.slot))
 
-        booking = self._sites.with_fresh_flavors(site, lambda: self._make(caller, site, propose))
+        booking = self._sites.with_fresh_flavors(
+            site, lambda: self._make(caller, site, propose, is_new=True)
+        )
         return booking, is_new
 
     def change(self, caller: Caller, booking: Booking, amendment: Amendment) -> Booking:
@@ -157,7 +161,9 @@ class Bookings:
                 raise
             return self._tracking.refresh(booking, gone=[i.lease_id for i in booking.running_items])
 
-    def _make(self, caller: Caller, site: str, propose: Propose) -> Booking:
+    def _make(
+        self, caller: Caller, site: str, propose: Propose, *, is_new: bool = False
+    ) -> Booking:
         def at_once(desk: Desk) -> Booking:
             proposal = propose(desk, None)
             if isinstance(proposal, Booking):
@@ -167,7 +173,11 @@ class Bookings:
 
         try:
             if not self._core.leases(site):
-                return self._core.at_desk(site, at_once)
+                return (
+                    self._batchers[site].run(at_once)
+                    if is_new
+                    else self._core.at_desk(site, at_once)
+                )
             try:
                 return self._leasing.carry_out(caller, site, propose)
             except UnexpectedlyFull:

@@ -44,7 +44,9 @@ class Desk:
         self.saved: list[tuple[Booking | None, Booking]] = []
         self.accounts: list[Account] = []
         self._exempt_projects = exempt_projects
-        self._grants: dict[str, tuple[Minute, list[Grant]]] = {}
+        self._in_timeline = 0  # how many of those saved
+        self._grants: dict[str, dict[str, Grant]] = {}  # by project, as they now stand
+        self._grants_since: dict[str, Minute] = {}
 
     def require_enabled(self) -> None:
         if not self.record.enabled:
@@ -52,6 +54,18 @@ class Desk:
 
     def disregard(self, claims: Sequence[Claim]) -> None:
         self.site = replace(self.site, timeline=self.site.timeline.changed(removed=claims))
+
+    def catch_up(self) -> None:
+        """Put what has been saved at this desk into the site's timeline."""
+        if changes := self.saved[self._in_timeline :]:
+            added = [claim for _, after in changes for claim in after.claims]
+            removed = [claim for before, _ in changes if before for claim in before.claims]
+            self.site = replace(self.site, timeline=self.site.timeline.changed(added, removed))
+            self._in_timeline = len(self.saved)
+
+    def booking(self, booking_id: str) -> Booking | None:
+        saved = (after for _, after in reversed(self.saved) if after.id == booking_id)
+        return next(saved, None) or self.records.bookings.get(booking_id)
 
     def buyer(self, project_id: str, booking: Booking | None = None) -> Buyer:
         """The project as it would stand if the booking's hold were released."""
@@ -105,6 +119,11 @@ class Desk:
         return stamped
 
     def close(self) -> None:
+        """Write everything. A desk pays for any one booking only once."""
+        if self.accounts:
+            grants = {g.id: g for account in self.accounts for g in account.changed_grants}
+            entries = [entry for account in self.accounts for entry in account.entries]
+            self.records.ledger.record([*grants.values()], entries)
         if self.saved:
             self.records.bookings.save(self.saved)
             self.records.sites.advance(self.record)
@@ -118,10 +137,12 @@ class Desk:
         """Lock the grants that have not expired, and any that did since the booking began."""
         starts = [booking.span.start] if booking else []
         since = min([self.minute, *starts, *(tranche.span.start for tranche in price)])
-        if project_id not in self._grants or self._grants[project_id][0] > since:
-            grants = self.records.ledger.grants_of(project_id, since, lock=True)
-            self._grants[project_id] = since, grants
-        return self._grants[project_id][1]
+        if self._grants_since.get(project_id, since + 1) > since:
+            stored = self.records.ledger.grants_of(project_id, since, lock=True)
+            known = self._grants.get(project_id, {})
+            self._grants[project_id] = {grant.id: grant for grant in stored} | known
+            self._grants_since[project_id] = since
+        return [*self._grants[project_id].values()]
 
     def _account(self, booking: Booking, actor: str, price: Iterable[Tranche]) -> Account:
         grants = self._grants_of(booking.project_id, booking, price)
@@ -129,9 +150,8 @@ class Desk:
 
     def _record(self, account: Account) -> None:
         if account.entries:
-            self.records.ledger.record(account.changed_grants, account.entries)
             self.accounts.append(account)
-            del self._grants[account.project_id]
+            self._grants[account.project_id] = dict(account.grants)
 
 
 def _price_of_change(booking: Booking) -> list[Tranche]:
