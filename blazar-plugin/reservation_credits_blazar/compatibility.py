@@ -20,7 +20,8 @@ _EXPECTED = {
     f"{_FLAVORS}._pick_hosts": ("self reservation", ""),
     f"{_FLAVORS}._validate_reservation_params": ("self values", ""),
     f"{_FLAVORS}._get_flavor_details": ("self flavor_id", ""),
-    f"{_FLAVORS}.__init__": ("self", "_instance_plugin"),
+    f"{_FLAVORS}.__init__": ("self", "_placement_client _instance_plugin"),
+    f"{_FLAVORS}._create_resources": ("self instance_reservation", "create_reservation_class"),
     "blazar.plugins.instances.instance_plugin:VirtualInstancePlugin.update_resources": (
         "self reservation_id",
         "",

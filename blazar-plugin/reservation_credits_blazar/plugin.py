@@ -17,7 +17,7 @@ from blazar.db import api as db
 from blazar.plugins.flavor.flavor_plugin import FlavorPlugin
 from oslo_utils import strutils
 
-from reservation_credits_blazar import compatibility, service
+from reservation_credits_blazar import compatibility, placement, service
 
 # Blazar would run on without a plugin that fails later than this, and its leases would not start.
 compatibility.require_known_blazar()
@@ -37,6 +37,7 @@ class CreditsFlavorPlugin(FlavorPlugin):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
+        self._placement_client = placement.PatientClient()
         self._creations: weakref.WeakKeyDictionary[Any, _Creation] = weakref.WeakKeyDictionary()
 
     def allocation_candidates(self, reservation: dict[str, Any]) -> list[_Creation]:

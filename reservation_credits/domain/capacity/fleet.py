@@ -91,7 +91,8 @@ class Fleet:
                 suitable &= self.totals[row] >= amount
             else:
                 amounts.append((row, amount))
-                small_enough = self._max_unit[row] >= amount
+                # Each PCI device or numbered group can come from a provider of its own.
+                small_enough = (self._max_unit[row] >= amount) | (name in unseen)
                 suitable &= small_enough & (self.capacity[row] >= amount)
                 if name not in unseen:
                     seen_amounts.append((row, amount))

@@ -9,7 +9,7 @@ from keystoneauth1 import exceptions, token_endpoint
 from keystoneauth1.session import Session
 from urllib3.exceptions import ConnectTimeoutError
 
-from reservation_credits.domain.errors import Busy, Conflict, Forbidden, Refusal
+from reservation_credits.domain.errors import Busy, Conflict, Forbidden, Refusal, SiteUnavailable
 from reservation_credits.services.cloud import Caller, NoAnswer, NotSent, UnexpectedlyFull
 
 LOG = logging.getLogger(__name__)
@@ -19,6 +19,10 @@ _UNREACHABLE = "The cloud's reservation service is not answering; try again late
 
 class Missing(Conflict):
     """Blazar answered 404."""
+
+
+class Collision(SiteUnavailable):
+    """Two leases made at once can ask Placement for the same new class number. One is undone."""
 
 
 class BareError(NoAnswer):
@@ -75,6 +79,8 @@ def _refusal(status: int, message: str) -> Refusal:
         return UnexpectedlyFull("Blazar found no room for it; try again.")
     if "Invalid lease status" in message:
         return Busy("The cloud is starting or changing the booking; try again in a moment.")
+    if "Failed to create resource class" in message:
+        return Collision("The cloud could not make the lease just then; try again.")
     if status == 401:
         return Forbidden("Blazar did not accept the token; log in again.")
     if status == 403:

@@ -126,8 +126,7 @@ def _host(enrolled: Document, providers: Sequence[_Provider]) -> Host:
         resources[name] = Resource(
             had.total + extra.total,
             had.capacity + extra.capacity,
-            # Each PCI device has a provider of its own, and a server may take several.
-            had.max_unit + extra.max_unit,
+            max(had.max_unit, extra.max_unit),
             had.on_children + extra.capacity,
         )
     return Host(

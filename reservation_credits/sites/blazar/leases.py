@@ -19,7 +19,7 @@ from reservation_credits.domain.leases import Lease
 from reservation_credits.domain.needs import Kind, Placement
 from reservation_credits.domain.spans import DAY, Minute, moment_of
 from reservation_credits.services.cloud import SERVICE, Caller, NoAnswer, Order
-from reservation_credits.sites.blazar.connection import BareError, Connection, Missing
+from reservation_credits.sites.blazar.connection import BareError, Collision, Connection, Missing
 from reservation_credits.sites.blazar.documents import SECRET_KEY, Document, LeaseReader
 from reservation_credits.sites.keystone import reaching
 
@@ -68,7 +68,10 @@ class BlazarLeases:
             SECRET_KEY: order.secret,
         }
         try:
-            document = self._blazar.call(caller, "POST", "/leases", body)["lease"]
+            try:
+                document = self._blazar.call(caller, "POST", "/leases", body)["lease"]
+            except Collision:
+                document = self._blazar.call(caller, "POST", "/leases", body)["lease"]
         except BareError:
             if caller.has_application_credential and self._cannot_make_trusts(caller):
                 raise Forbidden(_NO_TRUSTS) from None

@@ -15,7 +15,7 @@ from reservation_credits.tests.cloud.booking_case import (
     now,
     when,
 )
-from tools.loopback import daemons, layout, service
+from tools.loopback import blazar, daemons, layout, service
 
 
 class PluginCase(BookingCase):
@@ -93,6 +93,7 @@ class PlacementTest(PluginCase):
             )
             self.assertRefused(self.try_lease(flavors(name)), 400, "GPU")
         self.await_spent(8, "gpu-hours")
+        blazar.remove_leases(self.admin)
 
     def new_flavor(self, specs):
         name = f"device-{uuid.uuid4().hex[:8]}"
