@@ -4,7 +4,7 @@ import datetime as dt
 import functools
 import time
 import zoneinfo
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from keystoneauth1.session import Session
@@ -63,16 +63,22 @@ def assemble(conf: cfg.ConfigOpts) -> UseCases:
     return UseCases(core, directory, _rankings(conf), conf.offers.ranking)
 
 
-def _site(conf: cfg.ConfigOpts, name: str, session: Callable[[], Session]) -> SiteSetup:
+def site_rules(conf: cfg.ConfigOpts, name: str) -> SiteRules:
     site = conf[options.site_group(name)]
     try:
         zoneinfo.ZoneInfo(site.time_zone)
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError):
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         raise BadConfiguration(f"Site {name} has an unknown time_zone.") from None
-    end_times = sorted(dt.time.fromisoformat(each.zfill(5)) for each in site.allowed_end_times)
-    rules = SiteRules(
-        site.max_duration_minutes, site.max_lead_minutes, tuple(end_times), site.time_zone
-    )
+    end_times = times_of_day(site.allowed_end_times)
+    return SiteRules(site.max_duration_minutes, site.max_lead_minutes, end_times, site.time_zone)
+
+
+def times_of_day(texts: Iterable[str]) -> tuple[dt.time, ...]:
+    return tuple(sorted(dt.time.fromisoformat(text.zfill(5)) for text in texts))
+
+
+def _site(conf: cfg.ConfigOpts, name: str, session: Callable[[], Session]) -> SiteSetup:
+    site, rules = conf[options.site_group(name)], site_rules(conf, name)
     driver: SiteDriver
     if site.driver == "standalone":
         driver, placer = StandaloneSite(_beside_config(conf, site.inventory_file)), Placer.SERVICE

@@ -26,6 +26,13 @@ _FLUSH_SECONDS = 2
 _VERSION = "1.0"
 
 
+class SilentNotifier:
+    def booking_changed(self, before: Booking | None, after: Booking) -> None: ...
+    def grant_changed(self, action: str, grant: Grant) -> None: ...
+    def balance_changed(self, account: Account) -> None: ...
+    def flush(self) -> None: ...
+
+
 class BackgroundNotifier:
     def __init__(self, conf: cfg.ConfigOpts) -> None:
         conf.register_opts(dict(messaging_options.list_opts())[_GROUP], _GROUP)

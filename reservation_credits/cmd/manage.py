@@ -7,7 +7,7 @@ from typing import Any
 from oslo_config import cfg
 
 from reservation_credits import app
-from reservation_credits.cmd import launching
+from reservation_credits.cmd import launching, simulate
 from reservation_credits.conf import loading
 from reservation_credits.db import schema
 from reservation_credits.domain.errors import SiteUnavailable
@@ -65,6 +65,9 @@ def _add_commands(topics: Any) -> None:
             action.set_defaults(command=command)
             if command is sync_sites:
                 action.add_argument("names", nargs="*", metavar="SITE", help="default: all")
+    parser = topics.add_parser("simulate", help=simulate.simulate.__doc__)
+    parser.set_defaults(command=simulate.simulate)
+    simulate.add_arguments(parser)
 
 
 def main() -> None:

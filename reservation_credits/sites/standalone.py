@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -68,6 +69,18 @@ class _Loader(yaml.CSafeLoader):
         if key := _repeated(str(key.value).upper() for key, _ in node.value):
             raise ValueError(f"{key} is given twice near line {node.start_mark.line + 1}")
         return super().construct_mapping(node, deep)
+
+
+@dataclass
+class FixedSite:
+    """A standalone site whose inventory is already in hand."""
+
+    contents: Inventory
+    name = "standalone"
+    leases = None
+
+    def inventory(self) -> Inventory:
+        return self.contents
 
 
 class StandaloneSite:

@@ -3,7 +3,6 @@
 import datetime as dt
 import functools
 import sqlite3
-from dataclasses import dataclass
 
 import sqlalchemy as sa
 
@@ -13,6 +12,7 @@ from reservation_credits.domain.amounts import hours, ticks
 from reservation_credits.domain.inventory import Flavor, Host, Inventory, Resource
 from reservation_credits.domain.needs import Kind, Need
 from reservation_credits.domain.spans import DAY, minute_of
+from reservation_credits.notifier import SilentNotifier
 from reservation_credits.rankings.earliest import Earliest
 from reservation_credits.services import audit
 from reservation_credits.services.cloud import Caller
@@ -22,6 +22,7 @@ from reservation_credits.services.requests import Request
 from reservation_credits.services.site_cache import SiteSetup
 from reservation_credits.services.use_cases import UseCases
 from reservation_credits.sites.keystone import OpenDirectory
+from reservation_credits.sites.standalone import FixedSite
 
 T0 = minute_of(dt.datetime(2027, 1, 1, tzinfo=dt.UTC))
 ALICE = Caller("alice", "astro")
@@ -73,25 +74,6 @@ class FakeClock:
         self.now += seconds
 
 
-@dataclass
-class FixedSite:
-    """A standalone site without the file."""
-
-    contents: Inventory = INVENTORY
-    name = "standalone"
-    leases = None
-
-    def inventory(self):
-        return self.contents
-
-
-class NobodyListens:
-    def booking_changed(self, before, after): ...
-    def grant_changed(self, action, grant): ...
-    def balance_changed(self, account): ...
-    def flush(self): ...
-
-
 @functools.cache
 def _memory_database():
     """One engine for the process, so that statements are compiled once, and a blank to reset it."""
@@ -113,8 +95,10 @@ class World:
     def __init__(self, *sites, clock=None, store=None, limits=None, exempt=(), rankings=None):
         self.clock = clock or FakeClock()
         self.store = store or blank_store()
-        sites = sites or [SiteSetup("home", FixedSite())]
-        self.core = Core(self.store, sites, self.clock, NobodyListens(), limits or Limits(), exempt)
+        sites = sites or [SiteSetup("home", FixedSite(INVENTORY))]
+        self.core = Core(
+            self.store, sites, self.clock, SilentNotifier(), limits or Limits(), exempt
+        )
         rankings = {"earliest": Earliest({}), **(rankings or {})}
         self.use_cases = UseCases(self.core, OpenDirectory(), rankings, "earliest")
         self.use_cases.start()

@@ -3,9 +3,7 @@
 import argparse
 import random
 
-from tools.bench import leases, scale, search, throughput
-from tools.loopback import fill, service
-from tools.loopback.rest import Api
+from tools.bench import leases, packing, scale, search, throughput
 
 BENCHMARKS = {
     "search-100": lambda rng: search.run(rng, 100, 2_000),
@@ -15,6 +13,7 @@ BENCHMARKS = {
     "bookings": throughput.bookings,
     "overhead": leases.overhead,
     "plugin": leases.with_plugin,
+    "packing": packing.run,
 }
 
 
@@ -26,13 +25,9 @@ def main() -> None:
     if unknown := set(arguments.names) - BENCHMARKS.keys():
         parser.error(f"there is no benchmark {unknown.pop()}")
     print(f"Seed {arguments.seed}")
-    try:
-        for name in arguments.names or BENCHMARKS:
-            print(f"\n{name}", flush=True)
-            BENCHMARKS[name](random.Random(arguments.seed))
-    finally:
-        if fill.empty(Api()):
-            service.sync()
+    for name in arguments.names or BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        BENCHMARKS[name](random.Random(arguments.seed))
 
 
 main()

@@ -31,6 +31,8 @@ def busy_cloud(rng: random.Random, hosts: int, leases: int) -> Iterator[Api]:
         yield user
     finally:
         layout.SERVICE_CONF.write_text(original)
+        fill.empty(Api())
+        service.sync()
         service.restart()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reservation_credits.domain.capacity.packing import fill, pack
+from reservation_credits.domain.capacity.packing import pack
 from reservation_credits.domain.capacity.steps import Ints
 from reservation_credits.domain.capacity.timeline import ANY_CLAIM, MARKERS
 from reservation_credits.domain.capacity.window import Window
@@ -25,18 +25,24 @@ def place(window: Window, needs: Sequence[Need]) -> list[Ints] | None:
 
 
 def pick(window: Window, need: Need) -> Ints | None:
-    """Fill the least wasteful hosts first, and among those the ones with the least room."""
+    """Take the least wasteful hosts, and as few as possible, with the last in the snuggest gap.
+
+    Instances that end together then free whole hosts, which is what larger flavors wait for.
+    """
     room = window.room(need)
     hosts = (room >= (need.count if need.affinity else 1)).nonzero()[0]
-    room = room[hosts]
-    if room.sum() < need.count:
+    room, waste = room[hosts], window.fleet.fit(need).waste[hosts]
+    order = ((waste << 32) - room).argsort(kind="stable")
+    total = room[order].cumsum()
+    if (filled := int(total.searchsorted(need.count))) == len(hosts):
         return None
-    untouched = window.real[ANY_CLAIM, hosts] == 0
-    order = (window.fleet.fit(need).waste[hosts] << 32 | untouched << 31 | room).argsort(
-        kind="stable"
-    )
+    full, spare = order[:filled], order[filled:]
+    rest = need.count - (total[filled - 1] if filled else 0)
+    spare = spare[room[spare] >= rest]
+    untouched = window.real[ANY_CLAIM, hosts[spare]] == 0
+    last = spare[(waste[spare] << 32 | untouched << 31 | room[spare]).argmin()]
     counts = np.zeros(len(window.fleet), dtype=np.int64)
-    counts[hosts[order]] = fill(room[order], need.count)
+    counts[hosts[full]], counts[hosts[last]] = room[full], rest
     return counts
 
 

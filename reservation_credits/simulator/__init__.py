@@ -1,0 +1,1 @@
+"""Replaying a workload through the real use cases, under stock Blazar's rules and under ours."""
