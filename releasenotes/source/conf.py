@@ -1,0 +1,3 @@
+project = "reservation-credits release notes"
+extensions = ["reno.sphinxext"]
+html_show_copyright = False
