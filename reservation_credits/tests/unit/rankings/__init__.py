@@ -1,0 +1,1 @@
+"""The orders for offers, and the file that one of them reads."""
