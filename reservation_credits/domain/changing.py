@@ -11,7 +11,7 @@ from reservation_credits.domain.buyer import Buyer
 from reservation_credits.domain.capacity.placing import keep_in_place, place
 from reservation_credits.domain.capacity.timeline import Placer, Timeline
 from reservation_credits.domain.capacity.window import Window
-from reservation_credits.domain.errors import Busy, Conflict
+from reservation_credits.domain.errors import Busy, Conflict, Unpriced
 from reservation_credits.domain.needs import Claim, Kind, Need
 from reservation_credits.domain.sites import Site
 from reservation_credits.domain.spans import Minute, Span, spoken
@@ -89,7 +89,10 @@ class Changer:
             return not self._kept(Span(span.start, end), needs)
 
         def too_dear(end: Minute) -> bool:
-            return bool(self._buyer.payment(price_until(end)).unpaid)
+            try:
+                return bool(self._buyer.payment(price_until(end)).unpaid)
+            except Unpriced:
+                return True
 
         fitting = allowed[: bisect_left(allowed, True, key=no_room)]
         payable = fitting[: bisect_left(fitting, True, key=too_dear)]

@@ -18,7 +18,8 @@ def deploy(*, plugin: bool = False) -> None:
     sync()
     restart()
     # Last, because Blazar refuses every lease while its hook is down.
-    blazar.configure(
+    is_new = ini.update(
+        layout.BLAZAR_CONF,
         {
             "enforcement": {
                 "enabled_filters": "ExternalServiceFilter",
@@ -27,8 +28,10 @@ def deploy(*, plugin: bool = False) -> None:
             },
             "oslo_messaging_notifications": {"driver": "messagingv2"},
             **_plugins(plugin),
-        }
+        },
     )
+    if is_new or plugin:  # the plugin runs this checkout's code too
+        blazar.restart()
 
 
 def use_plugin(plugin: bool) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import random
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from reservation_credits.sites.blazar.connection import BareError, Collision, Co
 from reservation_credits.sites.blazar.documents import SECRET_KEY, Document, LeaseReader
 from reservation_credits.sites.keystone import reaching
 
+_COLLISIONS_BORNE = 4
 _NO_TRUSTS = (
     "Keystone does not let this application credential make the trust that Blazar needs; log in "
     "another way, or ask an operator to set [security_compliance] "
@@ -68,10 +70,7 @@ class BlazarLeases:
             SECRET_KEY: order.secret,
         }
         try:
-            try:
-                document = self._blazar.call(caller, "POST", "/leases", body)["lease"]
-            except Collision:
-                document = self._blazar.call(caller, "POST", "/leases", body)["lease"]
+            document = self._post(caller, body)
         except BareError:
             if caller.has_application_credential and self._cannot_make_trusts(caller):
                 raise Forbidden(_NO_TRUSTS) from None
@@ -142,6 +141,13 @@ class BlazarLeases:
             "events": [],
         }
         self.delete(SERVICE, self._blazar.call(SERVICE, "POST", "/leases", body)["lease"]["id"])
+
+    def _post(self, caller: Caller, body: Document) -> Any:
+        for attempt in range(_COLLISIONS_BORNE):
+            with contextlib.suppress(Collision):
+                return self._blazar.call(caller, "POST", "/leases", body)["lease"]
+            time.sleep(random.uniform(0, 0.25 * 2**attempt))
+        return self._blazar.call(caller, "POST", "/leases", body)["lease"]
 
     def _own_access(self) -> Any:
         with reaching("Keystone"):
