@@ -8,7 +8,7 @@ import itertools
 import uuid
 import weakref
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,7 +38,9 @@ class CreditsFlavorPlugin(FlavorPlugin):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self._placement_client = placement.PatientClient()
-        self._creations: weakref.WeakKeyDictionary[Any, _Creation] = weakref.WeakKeyDictionary()
+        # Both are by the context of the request, and go when it does.
+        self._creations: MutableMapping[Any, _Creation] = weakref.WeakKeyDictionary()
+        self._updates: MutableMapping[Any, dict[str, list[str]]] = weakref.WeakKeyDictionary()
 
     def allocation_candidates(self, reservation: dict[str, Any]) -> list[_Creation]:
         self._validate_reservation_params(reservation)
@@ -73,9 +75,7 @@ class CreditsFlavorPlugin(FlavorPlugin):  # type: ignore[misc]
 
     def update_reservation(self, reservation_id: str, values: Mapping[str, Any]) -> None:
         reservation = db.reservation_get(reservation_id)
-        hosts = service.hosts_for(
-            {"lease_id": reservation["lease_id"], "reservation_id": reservation_id}
-        )
+        hosts = self._planned_hosts(reservation["lease_id"])[reservation_id]
         lacking, spare = Counter(hosts), []
         for allocation in _allocations(reservation_id):
             if lacking[allocation["compute_host_id"]]:
@@ -94,6 +94,16 @@ class CreditsFlavorPlugin(FlavorPlugin):  # type: ignore[misc]
         db.instance_reservation_update(reservation["resource_id"], {"amount": len(hosts)})
         if is_active:
             self._instance_plugin.update_resources(reservation_id)
+
+    def _planned_hosts(self, lease_id: str) -> dict[str, list[str]]:
+        """All are fetched before any is changed, since Blazar cannot undo half an update."""
+        if context.current() not in self._updates:
+            self._updates[context.current()] = {
+                each["id"]: service.hosts_for({"lease_id": lease_id, "reservation_id": each["id"]})
+                for each in db.reservation_get_all_by_lease_id(lease_id)
+                if each["resource_type"] == self.resource_type
+            }
+        return self._updates[context.current()]
 
     def _pick_hosts(self, reservation: dict[str, Any]) -> tuple[list[str], Any]:
         self._validate_reservation_params(reservation)

@@ -1,12 +1,15 @@
 """A booking: what a user asked for, what backs it, and any change that is on its way."""
 
 import enum
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from reservation_credits.domain import pricing
 from reservation_credits.domain.amounts import Cost
+from reservation_credits.domain.inventory import Host
 from reservation_credits.domain.needs import Claim
 from reservation_credits.domain.pricing import Tranche
+from reservation_credits.domain.rates import Tariff
 from reservation_credits.domain.spans import Minute, Span, hull
 
 
@@ -74,11 +77,16 @@ class Item:
     def unused(self, status: Status) -> "Item":
         return replace(self, price=(), status=status, handback=None)
 
-    def served(self, now: Minute) -> Span:
-        """The minutes that have passed, whose price no change can alter."""
+    def with_claim(
+        self, claim: Claim, now: Minute, hosts: Mapping[str, Host], tariff: Tariff
+    ) -> "Item":
+        """No change alters the price of the minutes that have passed."""
         span = self.claim.span
-        until = min(now, span.end) if self.status is Status.ACTIVE else span.start
-        return Span(span.start, until)
+        served = Span(
+            span.start, min(now, span.end) if self.status is Status.ACTIVE else span.start
+        )
+        price = pricing.reprice(self.price, served, self.claim, claim, hosts, tariff)
+        return replace(self, claim=claim, price=price)
 
 
 class Stage(enum.StrEnum):
@@ -130,6 +138,7 @@ class Booking:
     items: tuple[Item, ...] = ()
     change: Change | None = None
     leftovers: tuple[Item, ...] = ()  # leases to remove, which hold capacity until they are gone
+    has_extras: bool = False  # its lease also reserves things that no item stands for
     status_reason: str = ""
     trouble: Trouble | None = None
     fingerprint: str = ""  # of the request that made it, to recognise a repeat

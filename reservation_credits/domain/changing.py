@@ -154,6 +154,8 @@ class Changer:
     def _elsewhere(self, span: Span, needs: dict[int, Need]) -> dict[int, Item] | None:
         if self.started or any(need.kind is Kind.VIRTUAL for need in needs.values()):
             return None
+        if self._booking.has_extras:
+            raise Conflict("Its lease also reserves other things, and cannot move to other hosts.")
         positions, wanted = list(needs), [replace(need, at_most=None) for need in needs.values()]
         window = Window(self.timeline_for_moves, Span(max(span.start, self._now), span.end))
         if not (slot := place(window, wanted)):
@@ -166,9 +168,7 @@ class Changer:
         return {n: replace(item, lease_id=None, reservation_id=None) for n, item in moved.items()}
 
     def _repriced(self, item: Item, claim: Claim) -> Item:
-        tariff = self._buyer.tariff(self._site)
-        price = pricing.reprice(item.price, item.served(self._now), claim, self._site.hosts, tariff)
-        return replace(item, claim=claim, price=price)
+        return item.with_claim(claim, self._now, self._site.hosts, self._buyer.tariff(self._site))
 
 
 def _resized(need: Need, count: int) -> Need:

@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
-from reservation_credits.domain.bookings import Booking, Item, Status
+from reservation_credits.domain import pricing
+from reservation_credits.domain.bookings import Booking, Item, Origin, Status
 from reservation_credits.domain.leases import Lease, Phase, Reservation
 from reservation_credits.domain.mirror import Mirror, Sightings, leftovers_of
+from reservation_credits.domain.needs import Kind
+from reservation_credits.domain.sites import Site
 
 _CLOCK_SKEW_SECONDS = 300
 
@@ -65,6 +68,23 @@ def accepted(booking: Booking, seen: Sightings, mirror: Mirror) -> Booking | Non
     return mirror.follow(changed.with_items(tuple(items)), seen)
 
 
+def is_as_agreed(before: Booking, after: Booking, site: Site) -> bool:
+    """Whether Blazar chose hosts that suit, at no more than the price that the user was given."""
+    assert before.change
+    for wanted, made in zip(before.change.items, after.items, strict=True):
+        agreed, claim = pricing.total(wanted.price), made.claim
+        if any(amount > agreed.get(unit, 0) for unit, amount in pricing.total(made.price).items()):
+            return False
+        if claim.need.kind is Kind.HOST and (
+            others := claim.hosts.keys() - wanted.claim.hosts.keys()
+        ):
+            fleet = site.timeline.fleet
+            suit = fleet.fit(claim.need).suitable[fleet.counts(dict.fromkeys(others, 1)) > 0].all()
+            if before.origin is Origin.MAINTENANCE or not suit:
+                return False
+    return True
+
+
 def dropped(booking: Booking, seen: Sightings, mirror: Mirror, reason: str) -> Booking:
     """The booking without its change. Whatever Blazar kept of that is mirrored or left over."""
     assert booking.change
@@ -91,4 +111,5 @@ def _made(booking: Booking, wanted: Item, lease: Lease) -> Reservation | None:
     # A start of "now" may have become the next minute on its way to Blazar.
     redated = lease.span.end == span.end and 0 <= lease.span.start - span.start <= 1
     resized = (reservation.need.count, reservation.need.at_most) == (need.count, need.at_most)
+    resized &= need.kind is not Kind.VIRTUAL or reservation.need == need
     return reservation if redated and resized and not lease.changing else None

@@ -1,7 +1,7 @@
 """What a site has: hosts, the flavors that run on them, and times when hosts are out of use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reservation_credits.domain.spans import Span
 
@@ -17,6 +17,11 @@ class Resource:
     capacity: int  # after what is reserved and the allocation ratio
     max_unit: int
     on_children: int = 0  # the part of the capacity that stock Blazar cannot see
+    drift: int = 0  # how far the rest has moved since Blazar copied it, on enrolling the host
+
+    @property
+    def seen_by_blazar(self) -> int:
+        return self.capacity - self.on_children - self.drift
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +56,21 @@ class Flavor:
 class Inventory:
     hosts: tuple[Host, ...] = ()  # in the order in which the site considers them
     flavors: tuple[Flavor, ...] = ()
+
+    def with_drift_from(self, earlier: "Inventory") -> "Inventory":
+        """Blazar's copy cannot be read, so it is taken to be what a host had when first seen."""
+        first_seen = {host.id: host.resources for host in earlier.hosts if host.resources}
+        hosts = []
+        for host in self.hosts:
+            if (known := first_seen.get(host.id)) is not None:
+                copied = {name: resource.seen_by_blazar for name, resource in known.items()}
+                resources = {
+                    name: replace(each, drift=each.seen_by_blazar - copied.get(name, 0))
+                    for name, each in host.resources.items()
+                }
+                host = replace(host, resources=resources)
+            hosts.append(host)
+        return replace(self, hosts=tuple(hosts))
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,7 @@ class Reservation:
     id: str
     need: Need
     hosts: Placement
+    never_started: bool = False  # though the rest of its lease may have
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,7 @@ class Lease:
     changing: bool = False  # Blazar is in the middle of something, so the rest may be half done
     stuck: bool = False  # it has been in the middle of something for too long
     degraded: bool = False
+    has_extras: bool = False  # it also reserves other things, such as floating IPs
     created_at: float | None = None
     ended_at: float | None = None
 

@@ -34,16 +34,20 @@ class Mirror:
             if item.status.is_running and item.lease_id in seen:
                 lease = seen[item.lease_id]
                 item = self._follow(item, lease)
-                if lease and lease.phase is Phase.DEAD and lease.has(item.reservation_id):
+                is_unused = item.status in (Status.CANCELLED, Status.FAILED)
+                if lease and is_unused and lease.has(item.reservation_id):
                     leftovers.append(_leftover(item, lease))
                     reason = "The cloud could not start it." if item.status is Status.FAILED else ""
                 elif lease and item.status.is_running:
                     troubles += [Trouble.STUCK] * lease.stuck + [Trouble.DEGRADED] * lease.degraded
             items.append(item)
-        troubles += [Trouble.STUCK for i in leftovers if (s := seen.get(i.lease_id)) and s.stuck]
+        for lease in filter(None, (seen.get(item.lease_id) for item in leftovers)):
+            troubles += [Trouble.STUCK] * lease.stuck + [Trouble.DEGRADED] * lease.degraded
         if booking.trouble is Trouble.UNCHECKED or not seen.keys() >= set(booking.live_lease_ids):
             troubles += [booking.trouble] if booking.trouble else []
         followed = booking.with_items(tuple(items)) if items else booking
+        if any(lease.has_extras for id_ in booking.lease_ids if (lease := seen.get(id_))):
+            followed = replace(followed, has_extras=True)
         trouble = next(iter(troubles), None)
         return replace(followed, leftovers=tuple(leftovers), status_reason=reason, trouble=trouble)
 
@@ -78,12 +82,12 @@ class Mirror:
 
     def _follow(self, item: Item, lease: Lease | None) -> Item:
         reservation = _reservation_of(item, lease)
+        if lease and (lease.changing or lease.phase is Phase.CREATING):
+            return item
         if lease is None or reservation is None:
             return self._gone(item)
-        if lease.phase is Phase.DEAD:
+        if lease.phase is Phase.DEAD or reservation.never_started:
             return item.unused(Status.CANCELLED if item.handback else Status.FAILED)
-        if lease.changing or lease.phase is Phase.CREATING:
-            return item
         item = self._reshaped(item, lease, reservation, healing=True)
         if lease.phase is Phase.OVER:
             return item.ended(lease.ended_at or self.now)
@@ -119,13 +123,18 @@ class Mirror:
             before.count,
         ):
             return replace(item, claim=claim)
-        served = item.served(int(self.now // 60))
-        price = pricing.reprice(item.price, served, claim, self.hosts, self.tariff)
-        return replace(item, claim=claim, price=price)
+        return item.with_claim(claim, int(self.now // 60), self.hosts, self.tariff)
 
     def _price_of(self, claim: Claim) -> tuple[pricing.Tranche, ...]:
-        if not claim.hosts and claim.need.kind is not Kind.HOST:
-            claim = replace(claim, hosts={"": claim.need.count})
+        """Blazar no longer says which hosts a finished lease had, so it pays for the smallest."""
+        need = claim.need
+        if not claim.hosts and need.kind is Kind.HOST:
+            hosts = self.hosts.values()
+            matching = (h for h in hosts if all(c.holds_for(h.properties) for c in need.conditions))
+            smallest = sorted(matching, key=lambda h: (len(h.resources), sum(h.totals.values())))
+            claim = replace(claim, hosts={host.id: 1 for host in smallest[: need.count]})
+        elif not claim.hosts:
+            claim = replace(claim, hosts={"": need.count})
         return pricing.price(claim, self.hosts, self.tariff)
 
     def _lingers(self, leftover: Item, seen: Sightings) -> bool:
@@ -135,6 +144,20 @@ class Mirror:
         return (
             _reservation_of(leftover, lease) is not None and leftover.claim.span.end * 60 > self.now
         )
+
+
+def unwanted_lease_ids(booking: Booking, seen: Sightings) -> list[str]:
+    """Leases that were replaced or undone, and those that will never start.
+
+    One that is partly in use stays, and so does a dead one that is older than this service.
+    """
+    unwanted = []
+    for item in booking.leftovers:
+        if (lease := seen.get(item.lease_id)) and lease.has(item.reservation_id):
+            is_dead = lease.phase is Phase.DEAD and booking.origin is not Origin.ADOPTED
+            if is_dead or not booking.item_with(item.reservation_id):
+                unwanted.append(lease.id)
+    return list(dict.fromkeys(unwanted))
 
 
 def leftovers_of(lease: Lease) -> tuple[Item, ...]:

@@ -39,6 +39,7 @@ def price(claim: Claim, hosts: Mapping[str, Host], tariff: Tariff) -> tuple[Tran
 def reprice(
     bought: Sequence[Tranche],
     served: Span,
+    before: Claim,
     claim: Claim,
     hosts: Mapping[str, Host],
     tariff: Tariff,
@@ -47,16 +48,32 @@ def reprice(
     tranches = list(clipped(bought, served.within(claim.span)))
     edges = [edge for t in bought for edge in (t.span.start, t.span.end)]
     rest = claim.span.outside(served) if served.minutes else [claim.span]
-    for shape, goods in _goods(claim, hosts).items():
-        for span in (piece for part in rest for piece in split(part, edges)):
-            lacking = goods.count
-            for tranche in bought:
-                if lacking and tranche.shape == shape and span.start in tranche.span:
-                    tranches.append(replace(tranche, span=span, count=min(lacking, tranche.count)))
-                    lacking -= tranches[-1].count
-            if lacking:
+    wanted = _goods(claim, hosts)
+    # A host keeps the price that it has, even if it was healed or its inventory has changed since.
+    kept = dict.fromkeys(claim.hosts.keys() & before.hosts.keys(), 1)
+    loyal = _goods(replace(claim, hosts=kept), hosts) if claim.need.kind is Kind.HOST else {}
+    for span in (piece for part in rest for piece in split(part, edges)):
+        spare = [replace(t, span=span) for t in bought if span.start in t.span]
+        alike = {s: _take(spare, goods.count, shape=s) for s, goods in wanted.items()}
+        for shape, goods in wanted.items():
+            reused = alike[shape]
+            if shape in loyal:
+                reused += _take(spare, loyal[shape].count - sum(t.count for t in reused))
+            tranches += reused
+            if lacking := goods.count - sum(t.count for t in reused):
                 tranches += _buy(shape, replace(goods, count=lacking), span, tariff)
     return _joined(tranches)
+
+
+def _take(spare: list[Tranche], count: int, shape: str | None = None) -> list[Tranche]:
+    """Remove up to `count` from the spare tranches, the earliest bought first."""
+    taken = []
+    for n, tranche in enumerate(spare):
+        if shape in (None, tranche.shape) and (some := min(count, tranche.count)) > 0:
+            taken.append(replace(tranche, count=some))
+            spare[n] = replace(tranche, count=tranche.count - some)
+            count -= some
+    return taken
 
 
 def clipped(tranches: Iterable[Tranche], span: Span) -> tuple[Tranche, ...]:

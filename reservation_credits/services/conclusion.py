@@ -1,6 +1,5 @@
 """Concluding a change: accepting what Blazar made, or undoing it. Any process can do this."""
 
-import contextlib
 import hashlib
 import logging
 import secrets
@@ -14,9 +13,10 @@ from reservation_credits.domain.capacity.overbooking import overbooks
 from reservation_credits.domain.errors import NoCapacity, NotAsAsked, Refusal, SiteUnavailable
 from reservation_credits.domain.leases import Lease, Phase
 from reservation_credits.domain.mirror import Sightings
-from reservation_credits.services.cloud import SERVICE, Leases, NotSent, Order
+from reservation_credits.services.cloud import SERVICE, Leases, NotSent, Order, UnexpectedlyFull
 from reservation_credits.services.core import Core
 from reservation_credits.services.desk import Desk
+from reservation_credits.services.sites import Sites
 
 LOG = logging.getLogger(__name__)
 
@@ -38,8 +38,9 @@ def hash_of(secret: str) -> str:
 
 
 class Conclusion:
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, sites: Sites) -> None:
         self._core = core
+        self._sites = sites
 
     def accept(self, booking: Booking, seen: Sightings) -> Booking | None:
         """Settle the change if Blazar has made all of it.
@@ -57,8 +58,11 @@ class Conclusion:
                 return None
             if not (must_keep := self._must_keep(current, after, desk.now)):
                 self._check_fit(desk, current, after)
+            if not (current.change.direct or concluding.is_as_agreed(current, after, desk.site)):
+                raise UnexpectedlyFull("The cloud's hosts or flavors have just changed; try again.")
             return desk.settle(current, after, current.change.actor, may_owe=must_keep)
 
+        self._sites.learn_hosts_of(booking.site, seen.values())
         return self._if_current(booking, settle)
 
     def drop(self, booking: Booking, seen: Sightings, reason: str) -> Booking | None:
@@ -142,9 +146,11 @@ class Conclusion:
             self.drop(booking, {}, "The request was interrupted.")
             return
         seen = self.look(booking) if booking.live_lease_ids else self._search_for(booking)
-        if any(self._is_being_made(lease) for lease in seen.values()) or concluding.is_undecided(
-            booking, seen
-        ):
+        if half_made := [lease.id for lease in seen.values() if lease and _is_being_made(lease)]:
+            # Remember which it is, so as not to list every lease again.
+            self._retry_soon(booking, lease_id=None if booking.live_lease_ids else half_made[0])
+            return
+        if concluding.is_undecided(booking, seen):
             self._retry_soon(booking)
             return
         self._clear_up(booking)
@@ -161,13 +167,18 @@ class Conclusion:
 
     def _search_for(self, booking: Booking) -> Sightings:
         """The hook is not told the id of a lease, and Blazar's listing has no filter."""
+        if booking.change and booking.change.plugin_key:
+            return {}  # the plugin would have told it
         leases = self._leases(booking)
         similar = [lease.id for lease in leases.all() if concluding.awaits(booking, lease)]
         with self._core.store.read() as records:
             owners = records.bookings.with_leases(booking.site, similar)
         taken = {i.reservation_id for b in owners for i in (*b.items, *b.leftovers)}
+        spoken_for = {id_ for owner in owners if owner.change for id_ in owner.live_lease_ids}
         # The listing can catch a lease before it has its hosts, so it is read again.
-        for lease in filter(None, map(leases.get, similar)):
+        for lease in filter(
+            None, map(leases.get, (id_ for id_ in similar if id_ not in spoken_for))
+        ):
             if not any(reservation.id in taken for reservation in lease.reservations):
                 return {lease.id: lease}
         return {}
@@ -207,9 +218,12 @@ class Conclusion:
             if before := booking.item_with(wanted.reservation_id):
                 self._leases(booking).recover(before, booking.project_id)
 
-    def _retry_soon(self, booking: Booking) -> None:
-        with contextlib.suppress(SiteUnavailable):
-            self.amend(booking, lambda change, now: replace(change, deadline=now + _RETRY_SECONDS))
+    def _retry_soon(self, booking: Booking, lease_id: str | None = None) -> None:
+        def postponed(change: Change, now: float) -> Change:
+            items = tuple(replace(i, lease_id=i.lease_id or lease_id) for i in change.items)
+            return replace(change, items=items, deadline=now + _RETRY_SECONDS)
+
+        self.amend(booking, postponed)
 
     def _if_current(
         self, booking: Booking, work: Callable[[Desk, Booking], Booking | None]
@@ -230,10 +244,6 @@ class Conclusion:
         leases = self._core.leases(booking.site)
         assert leases
         return leases
-
-    @staticmethod
-    def _is_being_made(lease: Lease | None) -> bool:
-        return lease is not None and lease.phase is Phase.CREATING and not lease.stuck
 
     @staticmethod
     def _bound(desk: Desk, booking: Booking, seen: Sightings) -> Booking:
@@ -266,6 +276,10 @@ class Conclusion:
             added += item.claim.beyond(earlier.claim) if earlier else [item.claim]
         if overbooks(timeline, added, desk.minute):
             raise NoCapacity("Blazar chose hosts that do not have the room; try again.")
+
+
+def _is_being_made(lease: Lease) -> bool:
+    return lease.phase is Phase.CREATING and not lease.stuck
 
 
 def _undoing(

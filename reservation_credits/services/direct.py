@@ -4,9 +4,8 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from reservation_credits.domain import payment, pricing
+from reservation_credits.domain import payment
 from reservation_credits.domain.bookings import Booking, Item, Origin, Status
-from reservation_credits.domain.buyer import Buyer
 from reservation_credits.domain.capacity import tight
 from reservation_credits.domain.capacity.direct import Forecast
 from reservation_credits.domain.capacity.placing import keep_in_place
@@ -92,7 +91,7 @@ def propose_update(desk: Desk, booking: Booking, update: LeaseUpdate) -> Proposa
     for (n, item), claim in zip(own.items(), claims, strict=True):
         if claim.beyond(item.claim):
             desk.require_enabled()
-        items[n] = _repriced(desk, buyer, item, claim)
+        items[n] = item.with_claim(claim, desk.minute, site.hosts, buyer.tariff(site))
     if tuple(items) == booking.items:
         return booking
     if (owed := buyer.payment(tranche for item in items for tranche in item.price)).unpaid:
@@ -127,17 +126,11 @@ def _forecast_update(
         claims.append(claim)
     else:
         return claims
-    if started or not all(are_flavors):
+    if started or update.current.has_extras or not all(are_flavors):
         return None
     # Only the plugin gets this far, and it can give a waiting lease other hosts.
     timeline = desk.site.timeline.changed(removed=[item.claim for item in items])
     return Forecast(timeline, span, list).create([item.claim.need for item in items])
-
-
-def _repriced(desk: Desk, buyer: Buyer, item: Item, claim: Claim) -> Item:
-    served, site = item.served(desk.minute), desk.site
-    price = pricing.reprice(item.price, served, claim, site.hosts, buyer.tariff(site))
-    return replace(item, claim=claim, price=price)
 
 
 def _neighbours(desk: Desk, span: Span, besides: Item | None = None) -> Callable[[], list[Claim]]:

@@ -26,6 +26,7 @@ from reservation_credits.services.store import Page, Records
 LOG = logging.getLogger(__name__)
 
 _SHORTEST_FENCE = 5  # minutes
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 30, 6 * 3600
 
 
 class Maintenance:
@@ -33,6 +34,7 @@ class Maintenance:
         self._core = core
         self._leasing = leasing
         self._bookings = bookings
+        self._failures: dict[str, tuple[int, float]] = {}  # by window: how many, and when to retry
 
     def add(
         self, site_name: str, hosts: Sequence[str], span: Span, reason: str
@@ -99,13 +101,19 @@ class Maintenance:
         for fence in fences:
             if fence.name not in {_fence_name(window) for window in windows}:
                 self._bookings.cancel(SERVICE, fence)
-        for window in (window for window in windows if window.span.end > self._core.minute()):
+        now = self._core.clock.time()
+        for window in (window for window in windows if window.span.end * 60 > now):
+            failures, retry_at = self._failures.get(window.id, (0, now))
+            if now < retry_at:
+                continue
             for span, host_ids in self._gaps(self._core.site(site_name), window).items():
                 claim = Claim(Need(Kind.HOST, len(host_ids)), span, dict.fromkeys(host_ids, 1))
                 try:
                     self._lease(window, claim, leases.own_project_id())
                 except Refusal as refusal:
                     LOG.warning("Could not fence maintenance window %s: %s", window.id, refusal)
+                    pause = min(_FIRST_PAUSE_SECONDS * 2**failures, _LONGEST_PAUSE_SECONDS)
+                    self._failures[window.id] = failures + 1, now + pause
                     break
 
     def _gaps(self, site: Site, window: MaintenanceWindow) -> dict[Span, list[str]]:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reservation_credits.domain.bookings import Booking, Trouble
+from reservation_credits.domain.bookings import Booking, Status, Trouble
 from reservation_credits.domain.capacity.overbooking import overbooked_segments
+from reservation_credits.domain.capacity.timeline import Placer
 from reservation_credits.domain.needs import Claim
 from reservation_credits.domain.sites import Site
 from reservation_credits.domain.spans import DAY, Span
@@ -39,7 +40,9 @@ def problems(core: Core, site_name: str) -> list[Problem]:
         *(
             Problem(b.trouble, site_name, _TROUBLES[b.trouble], b.span, [b.id])
             for b in troubled
-            if b.trouble and (b.claims or b.cost) and b.span.end > core.minute() - _REMEMBERED
+            if b.trouble
+            and (b.claims or b.status is Status.ENDED)
+            and b.span.end > core.minute() - _REMEMBERED
         ),
     ]
 
@@ -56,6 +59,11 @@ def _host_problems(site: Site, live: list[Booking], now: int) -> Iterator[Proble
         ids = sorted({id_ for id_, claim in by_host[host_id] if claim.span.overlaps(span)})
         detail = f"The bookings need more {' and '.join(classes)} than there is."
         yield Problem("overbooked", site.name, detail, span, ids, site.hosts[host_id].name)
+
+    for each in site.hosts.values() if site.timeline.placer is Placer.BLAZAR else ():
+        if moved := sorted(name for name, resource in each.resources.items() if resource.drift):
+            detail = f"Blazar's copy of its {' and '.join(moved)} is out of date; enrol it again."
+            yield Problem("drifted", site.name, detail, Span(now, now + 1), [], each.name)
 
     for host_id, claims in by_host.items():
         host = site.hosts.get(host_id)

@@ -1,10 +1,11 @@
 """Registering sites and keeping their inventories current."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal, TypeVar
 
 from reservation_credits.domain.errors import NotFound
+from reservation_credits.domain.leases import Lease
 from reservation_credits.services.core import Core
 from reservation_credits.services.requests import UnknownFlavor
 from reservation_credits.services.site_cache import SiteSetup
@@ -53,7 +54,10 @@ class Sites:
     def read_inventory(self, name: str) -> None:
         inventory = self._core.sites[name].driver.inventory()
         with self._core.store.read() as records:
-            changed = records.sites.inventory(name) != inventory
+            stored = records.sites.inventory(name)
+        if self._core.leases(name):
+            inventory = inventory.with_drift_from(stored)
+        changed = stored != inventory
 
         def replace(records: Records) -> None:
             if changed:
@@ -62,6 +66,13 @@ class Sites:
             records.sites.note(name, "synced", self._core.clock.time())
 
         self._core.store.write(replace)
+
+    def learn_hosts_of(self, name: str, leases: Iterable[Lease | None]) -> None:
+        """A host that was only just enrolled can be neither priced nor checked until it is read."""
+        known = self._core.site(name).hosts
+        reservations = (each for lease in leases if lease for each in lease.reservations)
+        if any(host_id not in known for each in reservations for host_id in each.hosts):
+            self.read_inventory(name)
 
     def with_fresh_flavors(self, name: str, attempt: Callable[[], T]) -> T:
         """A flavor that is unknown here may just be newer than the last look at the cloud."""

@@ -12,13 +12,14 @@ from reservation_credits.domain import concluding
 from reservation_credits.domain.bookings import Booking, Origin, Stage
 from reservation_credits.domain.errors import Refusal, SiteUnavailable
 from reservation_credits.domain.leases import Lease, Phase
-from reservation_credits.domain.mirror import Mirror, Sightings
+from reservation_credits.domain.mirror import Mirror, Sightings, unwanted_lease_ids
 from reservation_credits.domain.rates import FREE
 from reservation_credits.services.advice import Declined
 from reservation_credits.services.cloud import SERVICE, SERVICE_ACTOR, Leases, NotSent
 from reservation_credits.services.conclusion import Conclusion
 from reservation_credits.services.core import Core
 from reservation_credits.services.desk import Desk
+from reservation_credits.services.sites import Sites
 from reservation_credits.services.store import DatabaseUnavailable
 
 LOG = logging.getLogger(__name__)
@@ -29,8 +30,9 @@ _PAUSE_AFTER_FAULT = 10
 
 
 class Tracking:
-    def __init__(self, core: Core, conclusion: Conclusion) -> None:
+    def __init__(self, core: Core, sites: Sites, conclusion: Conclusion) -> None:
         self._core = core
+        self._sites = sites
         self._conclusion = conclusion
 
     def attend(self, site: str) -> int:
@@ -64,16 +66,15 @@ class Tracking:
             as_of = self._core.site(booking.site, records).generation
             booking = records.bookings.get(booking.id) or booking
         seen |= {id_: leases.get(id_) for id_ in booking.live_lease_ids if id_ not in seen}
+        self._sites.learn_hosts_of(booking.site, seen.values())
         booking = self._follow(booking.site, [booking.id], seen, as_of)[0]
         removed: dict[str | None, None] = {}
-        for item in booking.leftovers:
-            lease = seen.get(item.lease_id)
-            if lease and lease.id not in removed and lease.has(item.reservation_id):
-                try:
-                    leases.delete(SERVICE, lease.id)
-                    removed[lease.id] = None
-                except Refusal as refusal:
-                    LOG.warning("Could not remove lease %s: %s", lease.id, refusal)
+        for lease_id in unwanted_lease_ids(booking, seen):
+            try:
+                leases.delete(SERVICE, lease_id)
+                removed[lease_id] = None
+            except Refusal as refusal:
+                LOG.warning("Could not remove lease %s: %s", lease_id, refusal)
         if removed:
             return self._follow(booking.site, [booking.id], removed, booking.generation)[0]
         return booking
@@ -116,11 +117,12 @@ class Tracking:
 
     def take_in(self, site: str, seen: Sightings, owners: Sequence[Booking], as_of: int) -> None:
         """Apply what Blazar said after the site was at generation `as_of`."""
+        self._sites.learn_hosts_of(site, seen.values())
         view, now = self._core.site(site), self._core.clock.time()
         stale = []
         for booking in owners:
             if booking.change:
-                self._conclude_update(booking, seen)
+                self._conclude_update(booking, seen, as_of)
             elif Mirror(view.hosts, FREE, now).follow(booking, seen) != booking:
                 stale.append(booking.id)
         for batch in _batches(stale):
@@ -151,11 +153,18 @@ class Tracking:
                 raise
         return attempt()
 
-    def _conclude_update(self, booking: Booking, seen: Sightings) -> None:
+    def _conclude_update(self, booking: Booking, seen: Sightings, as_of: int) -> None:
         assert booking.change
         change = booking.change
         lease = seen.get(change.moving_items[0].lease_id)
-        if lease and change.direct and change.stage is Stage.SENT:
+        if not (lease and change.direct and change.stage is Stage.SENT):
+            return
+        # What was seen may be from before the change was even asked for.
+        if (
+            lease := lease
+            if booking.generation <= as_of
+            else self._leases(booking.site).get(lease.id)
+        ):
             self._conclusion.conclude_direct(booking, lease)
 
     def _conclude_create(self, site: str, lease: Lease) -> bool:

@@ -21,7 +21,7 @@ class Jobs:
         self._use_cases = use_cases
         self._interval = reconcile_interval
         self._stopping = threading.Event()
-        self._fenced: dict[str, int] = {}
+        self._fenced: dict[str, tuple[int, int]] = {}
         self._reported: dict[str, set[str]] = {}
 
     def start(self) -> None:
@@ -50,10 +50,11 @@ class Jobs:
         self._reported[site] = found
 
     def _fence(self, site: str) -> None:
-        generation = self._use_cases.sites.get(site)[1].generation
-        if self._fenced.get(site) != generation:
+        """Whenever the site changes, and each minute in case an attempt failed."""
+        state = self._use_cases.sites.get(site)[1].generation, self._use_cases.core.minute()
+        if self._fenced.get(site) != state:
             self._use_cases.maintenance.fence(site)
-            self._fenced[site] = generation
+            self._fenced[site] = state
 
     def _repeat(self, name: str, job: Callable[[], None], interval: float) -> None:
         def loop() -> None:

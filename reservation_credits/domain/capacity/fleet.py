@@ -35,7 +35,7 @@ class Fleet:
         self.classes = sorted({name for host in hosts for name in host.resources})
         self.row = {name: n for n, name in enumerate(self.classes)}
         self.capacity = self._table("capacity")
-        self.root_capacity = self.capacity - self._table("on_children")
+        self.root_capacity = self._table("seen_by_blazar")
         self.totals = self._table("total")
         self._max_unit = self._table("max_unit")
         self.reservable: Mask = np.array([host.reservable for host in hosts], dtype=bool)

@@ -81,7 +81,7 @@ def _reading() -> Iterator[None]:
         yield
     except KeyError as missing:
         raise Malformed("lease", f"{missing} is missing") from None
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
         raise Malformed("lease", str(error)) from None
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import random
 import time
 from collections import Counter, defaultdict
@@ -18,11 +19,13 @@ from reservation_credits.domain.bookings import Item, Status
 from reservation_credits.domain.errors import Forbidden, SiteUnavailable
 from reservation_credits.domain.leases import Lease
 from reservation_credits.domain.needs import Kind, Placement
-from reservation_credits.domain.spans import DAY, Minute, moment_of
+from reservation_credits.domain.spans import DAY, Minute, Span, moment_of
 from reservation_credits.services.cloud import SERVICE, Caller, NoAnswer, Order
 from reservation_credits.sites.blazar.connection import BareError, Collision, Connection, Missing
 from reservation_credits.sites.blazar.documents import SECRET_KEY, Document, LeaseReader
 from reservation_credits.sites.keystone import reaching
+
+LOG = logging.getLogger(__name__)
 
 _COLLISIONS_BORNE = 4
 _NO_TRUSTS = (
@@ -126,7 +129,7 @@ class BlazarLeases:
         now = time.time()
         documents = self._blazar.call(SERVICE, "GET", "/leases")["leases"]
         hosts = self._allocations()
-        return [self._reader.lease(document, hosts, now) for document in documents]
+        return [self._read(document, hosts, now) for document in documents]
 
     def own_project_id(self) -> str:
         return str(self._own_access().project_id)
@@ -157,7 +160,15 @@ class BlazarLeases:
         now = time.time()
         query = f"?lease_id={quote(document['id'], safe='')}"
         hosts = self._allocations(query) if document["reservations"] else {}
-        return self._reader.lease(document, hosts, now)
+        return self._read(document, hosts, now)
+
+    def _read(self, document: Document, hosts: dict[str, Placement], now: float) -> Lease:
+        """One lease that makes no sense must neither stop the others nor seem to be gone."""
+        try:
+            return self._reader.lease(document, hosts, now)
+        except (KeyError, IndexError, TypeError, ValueError):
+            LOG.exception("Cannot read lease %s, and will leave it as it is", document["id"])
+            return Lease(document["id"], "", "", "", Span(0, 0), (), changing=True)
 
     def _allocations(self, query: str = "") -> dict[str, Placement]:
         """A host lists a reservation once for each instance that it has there."""

@@ -40,6 +40,10 @@ class Blazar:
     def inventory(self):
         return self._inventory
 
+    def set_inventory(self, inventory):
+        self._inventory = inventory
+        self._rules.hosts = inventory.hosts
+
     def create(self, new: NewLease):
         start, end = max(new.span.start, int(self._clock.now // 60)), new.span.end
         flavors = {flavor.id: flavor for flavor in self._inventory.flavors}
@@ -135,14 +139,22 @@ class Blazar:
             phase = views.Phase.OVER
         elif lease.started:
             phase = views.Phase.RUNNING
-        elif stuck or lease.failed or (lease.status == "ERROR" and now >= lease.start * 60):
+        elif (
+            lease.failed
+            or (stuck and lease.status != "UPDATING")
+            or ((stuck or lease.status == "ERROR") and now >= lease.start * 60)
+        ):
             phase = views.Phase.DEAD
         else:
             phase = views.Phase.CREATING if lease.status == "CREATING" else views.Phase.WAITING
         reservations = tuple(
             views.Reservation(
                 each.id,
-                each.need if lease.has_events else replace(each.need, resources={}),
+                replace(
+                    each.need,
+                    conditions=(),
+                    resources=each.need.resources if lease.has_events else {},
+                ),
                 dict(each.hosts),
             )
             for each in lease.reservations

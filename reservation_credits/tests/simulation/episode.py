@@ -53,7 +53,7 @@ class FaultyStore:
 
 
 class Episode:
-    def __init__(self, seed):
+    def __init__(self, seed, cleaning=None):
         self.rng = random.Random(seed)
         self.scheduler = Scheduler(self.rng)
         self.tally = Counter()
@@ -61,10 +61,10 @@ class Episode:
         store = blank_store()
         self._store = FaultyStore(store, self)
         self._database = store.writer.raw_connection().driver_connection
-        cleaning = self.rng.choice([0, 0, 0, 5])
+        cleaning = self.rng.choice([0, 0, 0, 5]) if cleaning is None else cleaning
         self.blazar = Blazar(self, INVENTORY, cleaning)
         self._setup = SiteSetup(SITE, self.blazar, Placer.BLAZAR, cleaning=cleaning)
-        self._processes = [self._new_process() for _ in range(3)]  # the last is the worker
+        self.processes = [self._new_process() for _ in range(3)]  # the last is the worker
         self._users = Users(self.rng, self.scheduler, self.blazar)
         self._promises = Promises(self._database, self.blazar, self.scheduler)
         self._checked = 0, 0
@@ -76,10 +76,10 @@ class Episode:
             mock.patch.multiple(log, handlers=[NoBugs()], propagate=False),
             mock.patch("uuid.uuid4", lambda: uuid.UUID(int=self.rng.getrandbits(128))),
         ):
-            self._processes[0].sites.read_inventory(SITE)
+            self.processes[0].sites.read_inventory(SITE)
             for caller in (ALICE, BOB):
                 for unit in ("cpu-hours", "gpu-hours"):
-                    self._users.grant(self._processes[0], caller, unit)
+                    self._users.grant(self.processes[0], caller, unit)
             self._fault_rate = self.rng.choice([0, 0.01, 0.03, 0.1])
             for _ in range(BURSTS):
                 self._burst()
@@ -95,12 +95,12 @@ class Episode:
         self.tally[event] += 1
 
     def hook(self, name, request):
-        process = self.rng.choice(self._processes[:2])
+        process = self.rng.choice(self.processes[:2])
         work = partial(getattr(process.enforcement, name), SITE, request)
         return self.scheduler.call(partial(self._operation, name, work), process)
 
     def notify(self, lease_id):
-        worker = self._processes[-1]
+        worker = self.processes[-1]
         work = partial(worker.tracking.lease_changed, SITE, lease_id)
         copies = 0 if self.strikes("notification lost", 4) else 1 + self.strikes("duplicate", 2)
         for _ in range(copies):
@@ -117,27 +117,27 @@ class Episode:
         rng, users = self.rng, self._users
         actions, weights = zip(*users.actions, *users.direct_actions, strict=True)
         for action in rng.choices(actions, weights, k=rng.choice([1, 2, 4, 8])):
-            process = rng.choice(self._processes[:2]) if action in dict(users.actions) else None
+            process = rng.choice(self.processes[:2]) if action in dict(users.actions) else None
             work = partial(action, process) if process else action
             self._start(action.__name__, work, process, rng.uniform(0, 2))
-        self._pass(rng.uniform(0, 3))
+        self.pass_time(rng.uniform(0, 3))
         if self.strikes("process killed", 5):
-            victim = rng.randrange(len(self._processes))
-            self.scheduler.kill(self._processes[victim])
-            self._processes[victim] = self._new_process()
+            victim = rng.randrange(len(self.processes))
+            self.scheduler.kill(self.processes[victim])
+            self.processes[victim] = self._new_process()
         if rng.random() < 0.3:
             self._reconcile()
         for seconds in rng.choice([[1], [2, 8], [5, 10, 60], [5, 30, 200, 900]]):
             self._tick()
-            self._pass(seconds)
+            self.pass_time(seconds)
 
     def _calm_down(self):
         self._fault_rate = 0
         for seconds in (130, 130, 20, 20, 20, 20):
             self._tick()
-            self._pass(seconds)
+            self.pass_time(seconds)
             self._reconcile()
-            self._pass(60)
+            self.pass_time(60)
         self._promises.check_at_rest()
         world = World(self._setup, clock=self.scheduler, store=self._store)
         assert world.faults() == [], world.faults()
@@ -146,11 +146,11 @@ class Episode:
         self.scheduler.spawn(self.blazar.tick, self.blazar)
         due = "select 1 from bookings where due <= ?"
         if self._database.execute(due, [self.scheduler.now]).fetchone():
-            worker = self._processes[-1]
+            worker = self.processes[-1]
             self._start("attend", partial(worker.tracking.attend, SITE), worker)
 
     def _reconcile(self):
-        worker = self._processes[-1]
+        worker = self.processes[-1]
         self._start("reconcile", partial(worker.tracking.reconcile, SITE), worker)
 
     def _start(self, name, work, owner, delay=0):
@@ -170,7 +170,7 @@ class Episode:
         self.tally.update(["operations", f"{name}: done"])
         return result
 
-    def _pass(self, seconds):
+    def pass_time(self, seconds):
         until = self.scheduler.now + seconds
         self.scheduler.run_until(until, self._after_step)
         self.scheduler.now = until
@@ -182,6 +182,9 @@ class Episode:
         is_blazars = task.owner is self.blazar and not isinstance(error, AssertionError)
         if error and not isinstance(error, Refusal | Killed) and not is_blazars:
             raise error
+        self.check_promises()
+
+    def check_promises(self):
         state = self._store.writes, self.blazar.version
         if state[0] != self._checked[0]:
             self._promises.check_credit()

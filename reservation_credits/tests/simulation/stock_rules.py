@@ -43,7 +43,7 @@ class Lease:
 
 class StockRules:
     def __init__(self, hosts, leases, cleaning, rng):
-        self._hosts = hosts
+        self.hosts = hosts
         self._leases = leases
         self._cleaning = cleaning
         self._rng = rng
@@ -125,7 +125,7 @@ class StockRules:
         return Counter(chosen)
 
     def _matching(self, need):
-        return [h for h in self._hosts if all(c.holds_for(h.properties) for c in need.conditions)]
+        return [h for h in self.hosts if all(c.holds_for(h.properties) for c in need.conditions)]
 
     def _on(self, host):
         leases = self._leases.values()
