@@ -15,6 +15,13 @@ def now():
     return dt.datetime.now(dt.UTC).replace(second=0, microsecond=0)
 
 
+def minute_after(seconds):
+    """The first whole minute that is at least so many seconds away."""
+    return (dt.datetime.now(dt.UTC) + dt.timedelta(seconds=seconds)).replace(
+        second=0, microsecond=0
+    ) + MINUTE
+
+
 def when(text):
     return dt.datetime.fromisoformat(text).replace(tzinfo=dt.UTC)
 

@@ -3,7 +3,15 @@
 import uuid
 
 from reservation_credits.tests.cloud.base import SERVICE, Api, wait_until
-from reservation_credits.tests.cloud.booking_case import HOUR, MINUTE, BookingCase, now, when
+from reservation_credits.tests.cloud.booking_case import (
+    HOUR,
+    MINUTE,
+    BookingCase,
+    flavors,
+    now,
+    when,
+)
+from tools import checkout
 from tools.loopback import daemons, layout, rest, service
 
 
@@ -218,3 +226,25 @@ class MaintenanceTest(BookingCase):
         self.admin("DELETE", SERVICE, f"{path}/{window['id']}")
         wait_until(lambda: len(self.leases(self.admin)) == 2, "the service's own lease to go")
         self.book({"hosts": 3}, start=self.day + 7 * HOUR)
+
+
+class SeveralSitesTest(BookingCase):
+    def test_sites_share_a_balance_and_one_that_is_down_stops_no_other(self):
+        inventory = checkout.ROOT / "etc/reservation-credits/inventory.yaml"
+        self.configure_service(
+            f"DEFAULT.sites={layout.REGION},annex,lost",
+            f"site:annex.inventory_file={inventory}",
+            "site:lost.driver=blazar",
+            "site:lost.region_name=Nowhere",
+        )
+        self.assertRefused(self.try_booking(("gpu1", 1), site="lost"), 503, "site_unavailable")
+        self.await_booking(self.lease(flavors("gpu1", 4)), status="scheduled")
+        offers = self.try_booking(("gpu1", 4))[1]["errors"][0]["alternatives"]
+        [there] = [offer for offer in offers if offer["kind"] == "other_site"]
+        self.assertEqual(("annex", self.day), (there["site"], when(there["start"])))
+
+        daemons.stop("blazar")
+        booking = self.book(("gpu1", 4), site="annex")
+        self.assertEqual(16, self.spent("gpu-hours"))
+        self.user("DELETE", SERVICE, f"/v1/bookings/{booking['id']}")
+        daemons.start("blazar")

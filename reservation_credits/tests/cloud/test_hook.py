@@ -5,11 +5,11 @@ import uuid
 from reservation_credits.tests.cloud.base import SERVICE, wait_until
 from reservation_credits.tests.cloud.booking_case import (
     HOUR,
-    MINUTE,
     BookingCase,
     blazar_date,
     flavors,
     hosts,
+    minute_after,
     now,
     virtual,
     when,
@@ -185,7 +185,7 @@ class EndTest(BookingCase):
         self.assertEqual(("scheduled", 4), (self.bookings()[0]["status"], self.spent()))
 
     def test_a_lease_that_runs_out_is_charged_once_however_often_its_end_is_told(self):
-        lease = self.lease(flavors("large"), start="now", end_date=blazar_date(now() + 2 * MINUTE))
+        lease = self.lease(flavors("large"), start="now", end_date=blazar_date(minute_after(25)))
         cost = self.await_booking(lease, status="active")["cost"]
         self.assertEqual(cost, self.await_booking(lease, timeout=180, status="ended")["cost"])
         for _ in range(2):

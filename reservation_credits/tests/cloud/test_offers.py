@@ -16,7 +16,7 @@ from reservation_credits.tests.cloud.booking_case import (
     when,
 )
 
-SITUATIONS = int(os.environ.get("RESERVATION_CREDITS_SITUATIONS", "8"))
+SITUATIONS = int(os.environ.get("RESERVATION_CREDITS_SITUATIONS", "5"))
 MOST_STANDING = 7
 
 

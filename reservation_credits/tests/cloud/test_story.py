@@ -3,7 +3,14 @@
 import json
 
 from reservation_credits.tests.cloud.base import wait_until
-from reservation_credits.tests.cloud.booking_case import HOUR, MINUTE, BookingCase, now, when
+from reservation_credits.tests.cloud.booking_case import (
+    HOUR,
+    MINUTE,
+    BookingCase,
+    minute_after,
+    now,
+    when,
+)
 
 
 class StoryTest(BookingCase):
@@ -26,7 +33,7 @@ class StoryTest(BookingCase):
         other = self.book(
             ("gpu1", 1),
             start="now",
-            end=(now() + 2 * MINUTE).isoformat(),
+            end=minute_after(20).isoformat(),
             duration_minutes=None,
             user=bob,
         )

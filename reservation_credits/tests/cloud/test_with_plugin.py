@@ -8,10 +8,10 @@ from reservation_credits.tests.cloud import test_crashes, test_offers, test_race
 from reservation_credits.tests.cloud.base import wait_until
 from reservation_credits.tests.cloud.booking_case import (
     HOUR,
-    MINUTE,
     BookingCase,
     blazar_date,
     flavors,
+    minute_after,
     now,
     when,
 )
@@ -150,7 +150,7 @@ class PlacementTest(PluginCase):
 
 class RunningTest(PluginCase):
     def test_servers_boot_in_a_mixed_lease_and_in_leases_that_follow_one_another(self):
-        handover = now() + 2 * MINUTE
+        handover = minute_after(50)
         first = self.lease(flavors("gpu1", 4), start="now", end_date=blazar_date(handover))
         second = self.lease(flavors("gpu1", 3), start=handover)
         platform = self.lease(flavors("large", 2), flavors("small", 3), start="now")
