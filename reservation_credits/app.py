@@ -14,10 +14,14 @@ from stevedore import extension
 from reservation_credits.conf import options
 from reservation_credits.db.engines import create_engine
 from reservation_credits.db.store import SqlStore
+from reservation_credits.domain.alerts import Levels
+from reservation_credits.domain.amounts import ticks
 from reservation_credits.domain.capacity.timeline import Placer
 from reservation_credits.domain.offers import Ranking
 from reservation_credits.domain.site_rules import SiteRules
+from reservation_credits.mailer import SmtpMailer
 from reservation_credits.notifier import BackgroundNotifier
+from reservation_credits.services.alerts import AlertSetup
 from reservation_credits.services.cloud import Directory, SiteDriver
 from reservation_credits.services.core import Core, Limits
 from reservation_credits.services.site_cache import SiteSetup
@@ -60,7 +64,17 @@ def assemble(conf: cfg.ConfigOpts) -> UseCases:
         ),
         conf.credit.exempt_projects,
     )
-    return UseCases(core, directory, _rankings(conf), conf.offers.ranking)
+    seedcorn = {unit: ticks(hours) for unit, hours in conf.credit.seedcorn.items()}
+    alerts = alert_setup(conf, directory)
+    return UseCases(core, directory, _rankings(conf), conf.offers.ranking, seedcorn, alerts)
+
+
+def alert_setup(conf: cfg.ConfigOpts, directory: Directory) -> AlertSetup:
+    alerts = conf.alerts
+    if alerts.smtp_host and not alerts.mail_from:
+        raise BadConfiguration("[alerts] smtp_host needs mail_from.")
+    mailer = SmtpMailer(alerts, directory) if alerts.smtp_host else None
+    return AlertSetup(Levels(alerts.spent_percent, alerts.expiry_days), mailer)
 
 
 def site_rules(conf: cfg.ConfigOpts, name: str) -> SiteRules:

@@ -13,8 +13,10 @@ from oslo_config import cfg
 from oslo_messaging import opts as messaging_options
 
 from reservation_credits.domain.account import Account
+from reservation_credits.domain.alerts import Alert
 from reservation_credits.domain.amounts import hours
 from reservation_credits.domain.bookings import Booking, Status
+from reservation_credits.domain.credit_requests import CreditRequest, RequestStatus
 from reservation_credits.domain.ledger import Grant
 from reservation_credits.domain.spans import Span, moment_of
 
@@ -30,6 +32,8 @@ class SilentNotifier:
     def booking_changed(self, before: Booking | None, after: Booking) -> None: ...
     def grant_changed(self, action: str, grant: Grant) -> None: ...
     def balance_changed(self, account: Account) -> None: ...
+    def request_changed(self, request: CreditRequest) -> None: ...
+    def alert_raised(self, alert: Alert) -> None: ...
     def flush(self) -> None: ...
 
 
@@ -72,6 +76,13 @@ class BackgroundNotifier:
     def balance_changed(self, account: Account) -> None:
         self._send("balance.update", lambda: _balance(account))
 
+    def request_changed(self, request: CreditRequest) -> None:
+        action = "create" if request.status is RequestStatus.PENDING else request.status.value
+        self._send(f"request.{action}", lambda: _request(request))
+
+    def alert_raised(self, alert: Alert) -> None:
+        self._send(f"alert.{alert.kind}", lambda: _alert(alert))
+
     def flush(self) -> None:
         """Give the backlog a moment to go out before the process ends."""
         if self._enabled and not self._backlog.full():
@@ -99,8 +110,11 @@ class BackgroundNotifier:
 
 
 def _span(span: Span) -> dict[str, str]:
-    start, end = (f"{moment_of(minute):%Y-%m-%dT%H:%M:%SZ}" for minute in (span.start, span.end))
-    return {"start": start, "end": end}
+    return {"start": _time(span.start), "end": _time(span.end)}
+
+
+def _time(minute: int) -> str:
+    return f"{moment_of(minute):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _booking(booking: Booking) -> dict[str, Any]:
@@ -116,6 +130,25 @@ def _booking(booking: Booking) -> dict[str, Any]:
 def _grant(grant: Grant) -> dict[str, Any]:
     fields = {field: getattr(grant, field) for field in ("id", "project_id", "unit", "reference")}
     return {**fields, **_span(grant.span), "amount": hours(grant.amount)}
+
+
+def _request(request: CreditRequest) -> dict[str, Any]:
+    fields = ("id", "project_id", "user_id", "justification", "decided_by", "reason")
+    return {
+        **{field: getattr(request, field) for field in fields},
+        **_span(request.span),
+        "amounts": {unit: hours(amount) for unit, amount in request.amounts.items()},
+        "granted": {unit: hours(amount) for unit, amount in request.granted.items()},
+    }
+
+
+def _alert(alert: Alert) -> dict[str, Any]:
+    return {
+        **{field: getattr(alert, field) for field in ("id", "project_id", "unit", "level")},
+        "end": _time(alert.end),
+        "granted": hours(alert.granted),
+        "spent": hours(alert.spent),
+    }
 
 
 def _balance(account: Account) -> dict[str, Any]:

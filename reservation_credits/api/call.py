@@ -93,6 +93,10 @@ class Call:
         self.require(None)
         return None
 
+    def project_or_widest(self, asked: str | None, all_projects: bool = False) -> str | None:
+        """Those who may see every project do, unless they name one."""
+        return self.project_or_all(asked, all_projects or (not asked and self.may(self._policy)))
+
     def project_names(self, project_ids: set[str]) -> dict[str, str]:
         identity = self.identity
         if identity.project_name and project_ids == {identity.project_id}:

@@ -13,10 +13,15 @@ from reservation_credits.api.handlers import (
     azimuth,
     bookings,
     capacity,
+    caps,
     credit,
+    credit_requests,
     enforcement,
+    grant_imports,
+    moves,
     oversight,
     prices,
+    reports,
     versions,
 )
 from reservation_credits.api.identity import Authenticator
@@ -24,7 +29,10 @@ from reservation_credits.api.routing import Endpoint
 from reservation_credits.domain.errors import Refusal
 from reservation_credits.services.use_cases import UseCases
 
-_HANDLERS = (versions, credit, prices, bookings, capacity, oversight, enforcement, azimuth)
+_HANDLERS = (
+    *(versions, credit, prices, bookings, capacity, oversight, enforcement, azimuth),
+    *(grant_imports, moves, credit_requests, caps, reports),
+)
 ENDPOINTS: list[Endpoint] = [endpoint for module in _HANDLERS for endpoint in module.routes]
 
 _BROWSERS_MAY_SEND = ["OpenStack-API-Version", "X-Auth-Token", "X-OpenStack-Request-Id"]

@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from reservation_credits.api import views
-from reservation_credits.domain.errors import Blocked, InsufficientCredits, NotAsAsked, Refusal
+from reservation_credits.domain.errors import (
+    BadRows,
+    Blocked,
+    InsufficientCredits,
+    NotAsAsked,
+    Refusal,
+)
 
 if TYPE_CHECKING:
     from reservation_credits.api.call import Call
@@ -63,6 +69,8 @@ def reply_to(call: "Call", refusal: Refusal) -> dict[str, Any]:
         call.headers["Retry-After"] = _RETRY_AFTER[refusal.code]
     if isinstance(refusal, InsufficientCredits):
         extras["shortfall"] = views.cost(refusal.shortfall)
+    if isinstance(refusal, BadRows):
+        extras["rows"] = refusal.rows
     if isinstance(refusal, Blocked):
         extras["blocked_by"] = refusal.blocked_by
     if isinstance(refusal, NotAsAsked):

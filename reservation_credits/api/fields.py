@@ -20,11 +20,13 @@ _PATTERNS = {
     "1 to 64 small letters, digits or `-`": r"^[a-z0-9][a-z0-9-]{0,63}$(?!\n)",
     "capitals, digits and `_`, such as CUSTOM_GPU": r"^[A-Z][A-Z0-9_]{0,254}$(?!\n)",
     "a trait such as CUSTOM_A100 or !CUSTOM_A100": r"^!?[A-Z][A-Z0-9_]{0,254}$(?!\n)",
+    "some text, without control characters": r"^(?=\s*\S)[^\x00-\x08\x0b-\x1f\x7f-\x9f]*$",
 }
-_TEXT, _ID, _UNIT, _CLASS, _TRAIT = _PATTERNS.values()
+_TEXT, _ID, _UNIT, _CLASS, _TRAIT, _PROSE = _PATTERNS.values()
 
 Text = Annotated[str, Meta(max_length=255, pattern=_TEXT)]
 Name = Annotated[str, Meta(min_length=1, max_length=255, pattern=_TEXT)]
+Prose = Annotated[str, Meta(max_length=4000, pattern=_PROSE)]
 Id = Annotated[str, Meta(pattern=_ID)]
 UnitName = Annotated[str, Meta(pattern=_UNIT)]
 ResourceClass = Annotated[str, Meta(pattern=_CLASS)]
@@ -33,6 +35,7 @@ Count = Annotated[int, Meta(ge=1, le=100_000)]
 Quantity = Annotated[int, Meta(ge=1, lt=2**31)]
 Duration = Annotated[int, Meta(ge=1, le=HORIZON)]
 Hours = Annotated[float, Meta(ge=0, le=10**10)]
+SomeHours = Annotated[float, Meta(ge=0.000001, le=10**10)]
 
 # In a query string, the plus of an offset that was not escaped arrives as a space.
 _LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d(:?\d\d)?$)")

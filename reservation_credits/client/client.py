@@ -51,6 +51,8 @@ class Client:
         self.entries = credit.Entries(transport)
         self.rates = credit.Rates(transport)
         self.grant_imports = committee.GrantImports(transport)
+        self.requests = committee.CreditRequests(transport)
+        self.caps = committee.Caps(transport)
         self.reports = committee.Reports(transport)
         self.bookings = bookings.Bookings(transport)
         self.alternatives = room.Alternatives(transport)

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Literal, TypeAlias
 
-from reservation_credits.client.models import Model, Number
+from reservation_credits.client.models import HoursByUnit, Model, Number
 
 Split: TypeAlias = Literal["quarters", "months"]
+Step: TypeAlias = Literal["months", "quarters", "years"]
 Breakdown: TypeAlias = Literal["project", "user", "site", "month"]
 
 
@@ -98,3 +99,75 @@ class Report(Model, frozen=True):
     users: list[UserSpending]
     sites: list[SiteSpending]
     months: list[MonthSpending]
+
+
+class StatementLine(Model, frozen=True):
+    id: int
+    created_at: datetime
+    unit: str
+    kind: str
+    amount: Number
+    balance: Number
+    reason: str
+    actor: str
+    grant_id: str
+    booking_id: str | None
+
+
+class SupplyPeriod(Model, frozen=True):
+    unit: str
+    start: datetime
+    end: datetime
+    supply: Number
+    granted: Number
+    granted_percent: Number | None
+    after_cut: Number
+    after_cut_percent: Number | None
+
+
+class CutAward(Model, frozen=True):
+    project_id: str
+    project_name: str | None
+    unit: str
+    reference: str
+    start: datetime
+    end: datetime
+    amount: Number
+    after_cut: Number
+
+
+class Supply(Model, frozen=True):
+    periods: list[SupplyPeriod]
+    awards: list[CutAward]
+
+
+class CreditRequest(Model, frozen=True):
+    id: str
+    project_id: str
+    project_name: str | None
+    user_id: str
+    status: str
+    amounts: HoursByUnit
+    granted: HoursByUnit
+    start: datetime
+    end: datetime
+    justification: str
+    seedcorn: bool
+    grant_ids: list[str]
+    reason: str
+    decided_by: str | None
+    decided_at: datetime | None
+    created_at: datetime
+
+
+class Cap(Model, frozen=True):
+    id: str
+    project_id: str
+    user_id: str
+    user_name: str
+    unit: str
+    amount: Number
+    spent: Number
+    available: Number
+    start: datetime | None
+    end: datetime | None

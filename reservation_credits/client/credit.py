@@ -102,6 +102,28 @@ class Grants(Manager):
             reason=reason,
         )
 
+    def transfer(
+        self, id: str, *, project_id: str, amount: float, reason: str, new_id: str | None = None
+    ) -> Grant:
+        """Return the grant that the other project receives."""
+        return self._transport.create_once(
+            f"{path_of(self._PATH, id)}/transfers",
+            "transfer",
+            Grant,
+            new_id,
+            reply_key="grant",
+            project_id=project_id,
+            amount=amount,
+            reason=reason,
+        )
+
+    def correct(self, id: str, *, amount: float, reason: str) -> Grant:
+        """Add `amount` to the grant, or take it away if it is negative."""
+        path = f"{path_of(self._PATH, id)}/corrections"
+        return self._transport.create(
+            path, "correction", Grant, reply_key="grant", amount=amount, reason=reason
+        )
+
     def revoke(self, id: str, *, reason: str | None = None) -> None:
         self._transport.delete(path_of(self._PATH, id), reason=reason)
 
@@ -161,6 +183,7 @@ class Rates(Manager):
         resource_class: str | None = None,
         flavor: str | None = None,
         per: int | None = None,
+        largest_share: bool = False,
         start: datetime | None = None,
         end: datetime | None = None,
     ) -> Rate:
@@ -171,6 +194,7 @@ class Rates(Manager):
             resource_class=resource_class,
             flavor=flavor,
             per=per,
+            largest_share=largest_share,
             unit=unit,
             amount=amount,
             start=start,

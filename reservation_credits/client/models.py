@@ -73,6 +73,7 @@ class Rate(Model, frozen=True, kw_only=True):
     resource_class: str | None = None
     flavor: str | None = None
     per: int
+    largest_share: bool = False
     amount: Number
     unit: str
     start: datetime | None

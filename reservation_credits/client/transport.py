@@ -103,12 +103,21 @@ class Transport:
             if query["marker"] is None:
                 return
 
-    def create(self, path: str, key: str, model: type[T], **fields: object) -> T:
+    def create(
+        self, path: str, key: str, model: type[T], *, reply_key: str | None = None, **fields: object
+    ) -> T:
         response = self.request("POST", path, body={key: given(fields)}, repeatable=False)
-        return decode(response, model, key)
+        return decode(response, model, reply_key or key)
 
     def create_once(
-        self, path: str, key: str, model: type[T], id: str | None, **fields: object
+        self,
+        path: str,
+        key: str,
+        model: type[T],
+        id: str | None,
+        *,
+        reply_key: str | None = None,
+        **fields: object,
     ) -> T:
         """Create under an id known beforehand, so that a repeat returns the original."""
         id = str(uuid.uuid4()) if id is None else id
@@ -117,7 +126,7 @@ class Transport:
         except errors.Unreachable as error:
             error.pending_id = id
             raise
-        return decode(response, model, key)
+        return decode(response, model, reply_key or key)
 
     def update(self, path: str, key: str, model: type[T], **fields: object) -> T:
         return decode(self.request("PATCH", path, body={key: given(fields)}), model, key)

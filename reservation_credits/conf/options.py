@@ -7,6 +7,8 @@ from oslo_config import cfg, types
 
 SERVICE_AUTH = "service_auth"
 
+_ADDRESS = r"^[!-~]+@[\w.-]+$"
+
 DEFAULT = [
     cfg.ListOpt(
         "sites",
@@ -103,6 +105,44 @@ GROUPS: dict[str, list[cfg.Opt]] = {
             "exempt_projects",
             default=[],
             help="Ids of projects that book without credit. Capacity still limits them.",
+        ),
+        cfg.Opt(
+            "seedcorn",
+            type=types.Dict(types.Integer(min=0, max=10**10)),
+            default={},
+            help="Hours by unit, such as cpu-hours:1000,gpu-hours:50. A project's first request "
+            "for no more than this is approved at once.",
+        ),
+    ],
+    "alerts": [
+        cfg.ListOpt(
+            "spent_percent",
+            default=[80, 95, 100],
+            item_type=types.Integer(min=1, max=100),
+            help="Alert when a project has spent or booked these shares of its credit.",
+        ),
+        cfg.ListOpt(
+            "expiry_days",
+            default=[30, 7],
+            item_type=types.Integer(min=1, max=3660),
+            help="Alert this many days before unspent credit expires.",
+        ),
+        cfg.HostAddressOpt("smtp_host", help="The mail server. Without one, no mail is sent."),
+        cfg.PortOpt("smtp_port", default=25, help="The mail server's port."),
+        cfg.BoolOpt("smtp_starttls", default=True, help="Require STARTTLS."),
+        cfg.StrOpt("smtp_user", help="The login, if the mail server needs one."),
+        cfg.StrOpt("smtp_password", secret=True, help="The password of smtp_user."),
+        cfg.StrOpt("mail_from", regex=_ADDRESS, help="The sender's address."),
+        cfg.ListOpt(
+            "mail_to",
+            default=[],
+            item_type=types.String(regex=_ADDRESS),
+            help="Addresses that get every project's alerts.",
+        ),
+        cfg.ListOpt(
+            "mail_roles",
+            default=["manager"],
+            help="Users with these roles in a project get its alerts, at their Keystone address.",
         ),
     ],
     "offers": [

@@ -55,7 +55,7 @@ class SqlBookings(Queries):
         *,
         statuses: Collection[Status] = (),
         lease_id: str | None = None,
-        **columns: str | None,
+        **columns: str | bool | None,
     ) -> list[Booking]:
         query = matching(_BOOKINGS, bookings, **columns)
         if statuses:

@@ -32,6 +32,7 @@ class SqlCatalog(Queries):
                 row.flavor,
                 row.per,
                 row.id,
+                row.largest_share,
             )
             for row in self._run(sa.select(rates).order_by(rates.c.id))
         ]
@@ -44,6 +45,7 @@ class SqlCatalog(Queries):
                 unit=rate.unit,
                 per_minute=rate.per_minute,
                 per=rate.per,
+                largest_share=rate.largest_share,
                 start_minute=rate.span.start,
                 end_minute=rate.span.end,
                 actor=actor,

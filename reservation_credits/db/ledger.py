@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from reservation_credits.db.queries import LostRace, Queries, Select, in_chunks, matching
-from reservation_credits.db.tables import entries, grants
+from reservation_credits.db.tables import caps, entries, grants
 from reservation_credits.domain.errors import InvalidInput
 from reservation_credits.domain.ledger import Entry, EntryKind, Grant, Standing
 from reservation_credits.domain.spans import Minute, Span
@@ -16,7 +16,7 @@ from reservation_credits.services.store import Page
 _HALF = 2**32
 
 
-def _sum_in_halves(
+def sum_in_halves(
     ticks: sa.ColumnElement[int],
 ) -> tuple[sa.ColumnElement[int], sa.ColumnElement[int]]:
     """Charges can pass 64 bits before their refunds are added."""
@@ -26,7 +26,10 @@ def _sum_in_halves(
 
 _GRANTS = sa.select(*(column for column in grants.c if column.name != "seq"))
 _OF_PROJECT = grants.c.project_id == sa.bindparam("project")
-_UNEXPIRED = _GRANTS.where(_OF_PROJECT, grants.c.end_minute > sa.bindparam("since"))
+_HAS_CAPS = sa.exists().where(caps.c.project_id == sa.bindparam("project"))
+_UNEXPIRED = _GRANTS.add_columns(_HAS_CAPS).where(
+    _OF_PROJECT, grants.c.end_minute > sa.bindparam("since")
+)
 _UNEXPIRED_LOCKED = _UNEXPIRED.order_by(grants.c.seq).with_for_update()
 
 # Only entries for time still to come are read, so a long history costs nothing.
@@ -39,7 +42,7 @@ _is_ahead = sa.and_(entries.c.grant_id == grants.c.id, entries.c.end_minute > _d
 _STANDINGS = _GRANTS.add_columns(
     sa.select(sa.func.sum(_ticks_ahead)).where(_is_ahead).scalar_subquery()
 )
-_highs, _lows = _sum_in_halves(_ticks_ahead)
+_highs, _lows = sum_in_halves(_ticks_ahead)
 _HUGE_AHEAD = sa.select(_highs * _HALF + _lows).where(_is_ahead).scalar_subquery()
 _ALL_AT = _STANDINGS.where(
     grants.c.start_minute <= sa.bindparam("at"), grants.c.end_minute > sa.bindparam("at")
@@ -48,6 +51,7 @@ _ONE_AT = _ALL_AT.where(_OF_PROJECT)
 
 _ENTRIES = sa.select(entries)
 _OF_BOOKINGS = _ENTRIES.where(entries.c.booking_id.in_(sa.bindparam("ids")))
+_ADD_GRANT = grants.insert().inline()
 _ADD_ENTRY = entries.insert().inline()
 _UPDATE_GRANT = grants.update().where(
     grants.c.id == sa.bindparam("grant_id"), grants.c.generation == sa.bindparam("seen")
@@ -62,6 +66,21 @@ class SqlLedger(Queries):
     def grants_of(self, project_id: str, since: Minute, *, lock: bool = False) -> list[Grant]:
         query = _UNEXPIRED_LOCKED if lock else _UNEXPIRED
         return [_grant(*row) for row in self._run(query, {"project": project_id, "since": since})]
+
+    def grants_of_projects(self, project_ids: Collection[str], *, lock: bool) -> list[Grant]:
+        query = _GRANTS.where(grants.c.project_id.in_(sa.bindparam("ids"))).order_by(grants.c.seq)
+        query = query.with_for_update() if lock else query
+        chunks = (self._run(query, {"ids": ids}) for ids in in_chunks(sorted(project_ids)))
+        return [_grant(*row) for rows in chunks for row in rows]
+
+    def grants_during(self, span: Span, **columns: str | None) -> list[Grant]:
+        query = _GRANTS.where(grants.c.start_minute < span.end, grants.c.end_minute > span.start)
+        query = matching(query, grants, **columns).order_by(grants.c.seq)
+        return [_grant(*row) for row in self._run(query)]
+
+    def projects_to_carry_over(self, now: Minute) -> list[str]:
+        due = grants.c.carry_over_percent > 0, ~grants.c.carried, grants.c.end_minute <= now
+        return sorted(self._run(sa.select(grants.c.project_id).where(*due).distinct()).scalars())
 
     def standings(
         self,
@@ -93,9 +112,12 @@ class SqlLedger(Queries):
         *,
         since: float | None = None,
         until: float | None = None,
+        grant_ids: Collection[str] | None = None,
         **columns: str | None,
     ) -> list[Entry]:
         query = matching(_ENTRIES, entries, **columns).order_by(entries.c.id)
+        if grant_ids is not None:
+            query = query.where(entries.c.grant_id.in_(grant_ids))
         if since is not None:
             query = query.where(entries.c.created_at >= since)
         if until is not None:
@@ -110,13 +132,16 @@ class SqlLedger(Queries):
         chunks = (self._run(_OF_BOOKINGS, {"ids": ids}) for ids in in_chunks(booking_ids))
         return [_entry(*row) for rows in chunks for row in rows]
 
+    def entries_of_grants(self, grant_ids: Collection[str]) -> list[Entry]:
+        return [entry for ids in in_chunks(grant_ids) for entry in self.entries(grant_ids=ids)]
+
     def entries_outside(self, grant_id: str, span: Span) -> list[Entry]:
         outside = sa.or_(entries.c.start_minute < span.start, entries.c.end_minute > span.end)
         query = _ENTRIES.where(entries.c.grant_id == grant_id, outside)
         return [_entry(*row) for row in self._run(query)]
 
     def sums_by_grant(self) -> Iterator[tuple[Grant, dict[str, int]]]:
-        query = sa.select(entries.c.grant_id, entries.c.kind, *_sum_in_halves(entries.c.amount))
+        query = sa.select(entries.c.grant_id, entries.c.kind, *sum_in_halves(entries.c.amount))
         sums: dict[str, dict[str, int]] = defaultdict(dict)
         for grant_id, kind, highs, lows in self._run(query.group_by(*query.selected_columns[:2])):
             sums[grant_id][kind] = int(highs) * _HALF + int(lows)
@@ -124,13 +149,15 @@ class SqlLedger(Queries):
             yield grant, sums[grant.id]
 
     def record(self, changed: Sequence[Grant], new: Sequence[Entry]) -> None:
-        updates = []
+        updates, additions = [], []
         for grant in changed:
             if grant.generation:
                 updates.append(_terms(grant) | {"grant_id": grant.id, "seen": grant.generation})
                 continue
             fixed = ("id", "project_id", "unit", "is_debt", "fingerprint", "created_at")
-            self._run(grants.insert(), _terms(grant) | {key: getattr(grant, key) for key in fixed})
+            additions.append(_terms(grant) | {key: getattr(grant, key) for key in fixed})
+        if additions:
+            self._run(_ADD_GRANT, additions)
         if updates and self._run(_UPDATE_GRANT, updates).rowcount != len(updates):
             raise LostRace
         if new:
@@ -162,16 +189,23 @@ def _terms(grant: Grant) -> dict[str, Any]:
         "reference": grant.reference,
         "revoked": grant.revoked,
         "generation": grant.generation + 1,
+        "moved": grant.moved,
+        "award_id": grant.award_id,
+        "part_months": grant.part_months,
+        "carry_over_percent": grant.carry_over_percent,
+        "carried": grant.carried,
     }
 
 
 def _entry(
     entry_id: int, project_id: str, unit: str, grant_id: str, kind: str, *rest: Any
 ) -> Entry:
-    amount, actor, reason, created_at, booking_id, start, end, _ = rest
+    amount, actor, reason, created_at, booking_id, start, end, _, user_id, site = rest
     span = None if start is None else Span(start, end)
     head = project_id, unit, grant_id, EntryKind(kind)
-    return Entry(*head, amount, actor, reason, created_at, booking_id, span, entry_id)
+    return Entry(
+        *head, amount, actor, reason, created_at, booking_id, span, entry_id, user_id, site
+    )
 
 
 def _entry_row(entry: Entry) -> dict[str, Any]:
@@ -189,4 +223,6 @@ def _entry_row(entry: Entry) -> dict[str, Any]:
         "start_minute": span and span.start,
         "end_minute": span and span.end,
         "per_minute": span and -entry.amount // span.minutes,
+        "user_id": entry.user_id,
+        "site": entry.site,
     }

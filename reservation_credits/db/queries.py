@@ -31,7 +31,7 @@ class Queries:
         return query.limit(page.limit) if page else query
 
 
-def matching(query: Select, table: sa.Table, **wanted: str | None) -> Select:
+def matching(query: Select, table: sa.Table, **wanted: str | bool | None) -> Select:
     return query.where(*(table.c[k] == value for k, value in wanted.items() if value is not None))
 
 

@@ -11,11 +11,15 @@ from typing import TypeVar
 import sqlalchemy as sa
 from oslo_db import exception as db_errors
 
+from reservation_credits.db.alerts import SqlAlerts
 from reservation_credits.db.bookings import SqlBookings
+from reservation_credits.db.caps import SqlCaps
 from reservation_credits.db.catalog import SqlCatalog
+from reservation_credits.db.credit_requests import SqlCreditRequests
 from reservation_credits.db.ledger import SqlLedger
 from reservation_credits.db.queries import LostRace
 from reservation_credits.db.sites import SqlSites
+from reservation_credits.db.spending import SqlSpending
 from reservation_credits.domain.errors import SiteBusy
 from reservation_credits.services.store import DatabaseUnavailable, Records
 
@@ -35,6 +39,10 @@ class SqlRecords:
         self.bookings = SqlBookings(connection)
         self.ledger = SqlLedger(connection)
         self.catalog = SqlCatalog(connection)
+        self.spending = SqlSpending(connection)
+        self.caps = SqlCaps(connection)
+        self.credit_requests = SqlCreditRequests(connection)
+        self.alerts = SqlAlerts(connection)
 
 
 class SqlStore:

@@ -55,6 +55,7 @@ rates = _table(
     _required("end_minute", Minute),
     _required("actor", Name),
     _required("created_at", Seconds),
+    _required("largest_share", sa.Boolean()),
 )
 
 grants = _table(
@@ -74,6 +75,11 @@ grants = _table(
     _required("fingerprint", Id),
     _required("created_at", Seconds),
     _required("generation", sa.BigInteger()),
+    _required("moved", Ticks),
+    _required("award_id", Id),
+    _required("part_months", sa.Integer()),
+    _required("carry_over_percent", sa.Integer()),
+    _required("carried", sa.Boolean()),
     sa.UniqueConstraint("id"),
     sa.Index(None, "project_id", "end_minute"),
 )
@@ -93,9 +99,59 @@ entries = _table(
     sa.Column("start_minute", Minute),
     sa.Column("end_minute", Minute),
     sa.Column("per_minute", Ticks),
+    sa.Column("user_id", Name),
+    sa.Column("site", Id),
     sa.Index(None, "project_id", "id"),
     sa.Index(None, "booking_id"),
     sa.Index(None, "grant_id", "end_minute", "start_minute", "per_minute"),
+    sa.Index(
+        "ix_entries_spending",
+        *("project_id", "unit", "user_id", "site", "end_minute", "start_minute", "per_minute"),
+    ),
+)
+
+caps = _table(
+    "caps",
+    _order(),
+    _required("id", Id),
+    _required("project_id", Name),
+    _required("user_id", Name),
+    _required("user_name", Name),
+    _required("unit", Id, sa.ForeignKey("units.name")),
+    _required("amount", Ticks),
+    _required("start_minute", Minute),
+    _required("end_minute", Minute),
+    sa.UniqueConstraint("id"),
+    sa.Index(None, "project_id", "user_id"),
+)
+
+credit_requests = _table(
+    "credit_requests",
+    _order(),
+    _required("id", Id),
+    _required("project_id", Name),
+    _required("status", sa.String(16)),
+    sa.Column("seedcorn_of", Name),  # the project, if this was its one seedcorn request
+    _required("document", Document),
+    sa.UniqueConstraint("id"),
+    sa.UniqueConstraint("seedcorn_of"),
+    sa.Index(None, "project_id", "seq"),
+)
+
+alerts = _table(
+    "alerts",
+    _order(),
+    _required("id", Id),
+    _required("project_id", Name),
+    _required("unit", Id),
+    _required("kind", sa.String(16)),
+    _required("level", sa.Integer()),
+    _required("end_minute", Minute),
+    _required("granted", sa.String(32)),  # in digits, since a sum of grants can pass 64 bits
+    _required("spent", sa.String(32)),
+    _required("mail_due", sa.Boolean()),
+    sa.UniqueConstraint("id"),
+    sa.Index(None, "end_minute"),
 )
 
 sites = _table(

@@ -1,41 +1,61 @@
 """A project's credit while one transaction changes it. Nothing else makes entries."""
 
+import contextlib
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from reservation_credits.domain import payment as payments
-from reservation_credits.domain.amounts import Ticks, spoken_amount
+from reservation_credits.domain.amounts import LARGEST_GRANT, Ticks, spoken_amount
 from reservation_credits.domain.errors import Busy, Conflict
-from reservation_credits.domain.ledger import EFFECTS, Entry, EntryKind, Grant
+from reservation_credits.domain.ledger import EFFECTS, MOVES, Entry, EntryKind, Grant
 from reservation_credits.domain.payment import Flow, Payment
 from reservation_credits.domain.pricing import Tranche
 from reservation_credits.domain.spans import ALWAYS, Span, hull
 
 
 class Account:
-    def __init__(self, project_id: str, grants: Iterable[Grant], actor: str, now: float) -> None:
+    def __init__(
+        self,
+        project_id: str,
+        grants: Iterable[Grant],
+        actor: str,
+        now: float,
+        *,
+        user_id: str | None = None,
+        site: str | None = None,
+    ) -> None:
+        """`user_id` and `site` are those of the booking that is to be paid for."""
         self.project_id = project_id
         self.grants = {grant.id: grant for grant in grants}
         self.entries: list[Entry] = []
         self._actor = actor
         self._now = now
+        self._user_id = user_id
+        self._site = site
+        self._is_in_bulk = False
 
     @property
     def changed_grants(self) -> list[Grant]:
         return [self.grants[id_] for id_ in sorted({entry.grant_id for entry in self.entries})]
 
-    def add_grant(self, grant: Grant, reason: str) -> None:
+    @contextlib.contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Tidy once after many changes, since that looks at every grant."""
+        self._is_in_bulk = True
+        yield
+        self._is_in_bulk = False
+        self._tidy()
+
+    def add_grant(self, grant: Grant, reason: str, kind: EntryKind = EntryKind.GRANT) -> None:
         self.grants[grant.id] = replace(grant, amount=0, created_at=self._now)
-        self._post(grant.id, EntryKind.GRANT, grant.amount, reason)
+        self._post(grant.id, kind, grant.amount, reason)
         self._tidy()
 
     def change_grant(self, wanted: Grant, charges: Iterable[Entry], reason: str) -> None:
         """Set a grant's terms. `charges` are its entries that reach outside the wanted span."""
-        grant = self.grants[wanted.id]
-        if grant.revoked:
-            raise Conflict("The grant is revoked; make a new one.")
+        grant = self._unrevoked(wanted.id)
         if wanted.amount < (spent := grant.charged + grant.held):
             raise Conflict(
                 f"The project has already spent {spoken_amount(spent, grant.unit)} of this grant, "
@@ -48,13 +68,34 @@ class Account:
             raise Conflict(
                 f"The grant has paid for time from {hull(left_out)}, which its dates must cover."
             )
-        self.grants[grant.id] = replace(grant, span=wanted.span, reference=wanted.reference)
+        self.grants[grant.id] = replace(wanted, amount=grant.amount)
         self._post(grant.id, EntryKind.ADJUSTMENT, wanted.amount - grant.amount, reason)
         self._tidy()
 
     def revoke_grant(self, grant_id: str, reason: str) -> None:
         grant = self.grants[grant_id] = replace(self.grants[grant_id], revoked=True)
         self._post(grant_id, EntryKind.REVOCATION, -grant.available, reason)
+
+    def retire_grant(self, wanted: Grant, reason: str) -> None:
+        """Revoke a grant, if it is not already, and set its place in an award."""
+        self.grants[wanted.id] = wanted
+        self.revoke_grant(wanted.id, reason)
+
+    def correct(self, grant_id: str, amount: Ticks, reason: str) -> None:
+        self._move(grant_id, EntryKind.CORRECTION, amount, reason)
+
+    def transfer_out(self, grant_id: str, amount: Ticks, reason: str) -> None:
+        if self.grants[grant_id].span.end * 60 <= self._now:
+            raise Conflict("The grant has expired, so nobody could spend it.")
+        self._move(grant_id, EntryKind.TRANSFER, -amount, reason)
+
+    def carry_over(self, grant_id: str, next_id: str | None, amount: Ticks) -> None:
+        self.grants[grant_id] = replace(self.grants[grant_id], carried=True)
+        reason = "Carried over to the next part" if amount else "Nothing to carry over"
+        self._post(grant_id, EntryKind.CARRY_OVER, -amount, reason)
+        if amount and next_id:
+            self._post(next_id, EntryKind.CARRY_OVER, amount, "Carried over from the last part")
+            self._tidy()
 
     def hold(
         self, booking_id: str, price: Iterable[Tranche], past: Sequence[Entry], reason: str
@@ -83,6 +124,21 @@ class Account:
         self._post_flows(EntryKind.CHARGE, debts, reason, booking_id)
         self._tidy()
 
+    def _unrevoked(self, grant_id: str) -> Grant:
+        if (grant := self.grants[grant_id]).revoked:
+            raise Conflict("The grant is revoked; make a new one.")
+        return grant
+
+    def _move(self, grant_id: str, kind: EntryKind, amount: Ticks, reason: str) -> None:
+        grant = self._unrevoked(grant_id)
+        if grant.available + amount < 0:
+            left = spoken_amount(grant.available, grant.unit)
+            raise Conflict(f"The grant has only {left} left; take less or cancel bookings first.")
+        if grant.amount + amount > LARGEST_GRANT:
+            raise Conflict("The grant would be too large; make another.")
+        self._post(grant_id, kind, amount, reason)
+        self._tidy()
+
     def _plan(
         self,
         booking_id: str,
@@ -106,6 +162,8 @@ class Account:
 
     def _tidy(self) -> None:
         """Take back what returned to a revoked grant, and repay debts from any unexpired one."""
+        if self._is_in_bulk:
+            return
         for grant in list(self.grants.values()):
             if grant.revoked and grant.available:
                 self._post(grant.id, EntryKind.REVOCATION, -grant.available, "Grant was revoked")
@@ -136,8 +194,10 @@ class Account:
     ) -> None:
         grant = self.grants[grant_id]
         running_sum, sign = EFFECTS[kind]
-        moved = {running_sum: getattr(grant, running_sum) + sign * amount}
-        self.grants[grant_id] = replace(grant, **moved)
+        sums = {running_sum: getattr(grant, running_sum) + sign * amount}
+        if kind in MOVES:
+            sums["moved"] = grant.moved + amount
+        self.grants[grant_id] = replace(grant, **sums)
         self.entries.append(
             Entry(
                 self.project_id,
@@ -150,6 +210,8 @@ class Account:
                 self._now,
                 booking_id,
                 span,
+                user_id=self._user_id,
+                site=self._site,
             )
         )
 

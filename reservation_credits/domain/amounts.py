@@ -13,6 +13,7 @@ Cost: TypeAlias = dict[str, Ticks]
 
 TICKS_PER_MINUTE = 1_000_000
 TICKS_PER_HOUR = 60 * TICKS_PER_MINUTE
+LARGEST_GRANT = 10**10 * TICKS_PER_HOUR
 
 
 def ticks(hours: float) -> Ticks:

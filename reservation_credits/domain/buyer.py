@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reservation_credits.domain import payment, pricing
+from reservation_credits.domain.caps import Allowance
 from reservation_credits.domain.errors import Unpriced
 from reservation_credits.domain.ledger import Entry, Grant
 from reservation_credits.domain.needs import Claim
@@ -21,6 +22,7 @@ class Buyer:
     grants: Sequence[Grant]
     exempt: bool = False
     paid: Sequence[Entry] = ()  # for a booking that the purchase would replace
+    allowances: Sequence[Allowance] = ()
 
     def tariff(self, site: Site) -> Tariff:
         return FREE if self.exempt else site.tariff
@@ -30,7 +32,10 @@ class Buyer:
         return [t for claim in claims for t in pricing.price(claim, site.hosts, tariff)]
 
     def payment(self, price: Iterable[Tranche]) -> Payment:
-        return payment.plan(price, self.grants, self.paid)
+        if not self.allowances:
+            return payment.plan(price, self.grants, self.paid)
+        price = list(price)
+        return payment.capped(payment.plan(price, self.grants, self.paid), price, self.allowances)
 
     def affordable_starts(
         self, site: Site, claims: Sequence[Claim], starts: Span
@@ -46,6 +51,7 @@ class Buyer:
         edges = {
             *site.tariff.changes,
             *(t for g in self.grants for t in (g.span.start, g.span.end)),
+            *(t for a in self.allowances for t in (a.cap.span.start, a.cap.span.end)),
         }
         for piece in split(starts, [*edges, *(edge - duration + 1 for edge in edges)]):
             try:

@@ -1,6 +1,7 @@
 """Every way in which a request can be refused. The message says why, and what to do."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reservation_credits.domain.amounts import Cost
@@ -18,6 +19,23 @@ class InvalidInput(Refusal):
 
     def __init__(self, field: str, problem: str) -> None:
         super().__init__(f"Invalid {field}: {problem}.")
+        self.field = field
+        self.problem = problem
+
+
+@dataclass(frozen=True, slots=True)
+class BadRow:
+    row: int
+    field: str
+    detail: str
+
+
+class BadRows(InvalidInput):
+    def __init__(self, rows: Sequence[BadRow]) -> None:
+        self.rows = sorted(rows, key=lambda bad: bad.row)
+        first = self.rows[0]
+        others = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
+        super().__init__(f"{first.field} in row {first.row}", f"{first.detail}{others}")
 
 
 class Forbidden(Refusal):

@@ -18,7 +18,7 @@ class Unit:
 class Grant:
     """An amount of one unit that a project may spend on the minutes within a span.
 
-    `amount`, `held` and `charged` are running sums of the grant's entries.
+    `amount`, `held`, `charged` and `moved` are running sums of the grant's entries.
     """
 
     id: str
@@ -34,6 +34,16 @@ class Grant:
     fingerprint: str = ""  # of the request that made it, to recognise a repeat
     created_at: float = 0
     generation: int = 0  # 0 until it is stored
+    moved: Ticks = 0  # the part of `amount` that came or went after it was awarded
+    award_id: str = ""  # shared by the parts of an imported award
+    part_months: int = 0  # 0 unless the award is split
+    carry_over_percent: int = 0
+    carried: bool = False  # whether its carry-over has been done
+    has_caps: bool = False  # whether its project caps any user; known only to a buyer
+
+    @property
+    def awarded(self) -> Ticks:
+        return self.amount - self.moved
 
     @property
     def available(self) -> Ticks:
@@ -54,6 +64,9 @@ class EntryKind(enum.StrEnum):
     CHARGE = "charge"
     REFUND = "refund"
     REPAYMENT = "repayment"
+    CARRY_OVER = "carry_over"
+    TRANSFER = "transfer"
+    CORRECTION = "correction"
 
 
 # The running sum of a grant that each kind of entry moves, and in which direction.
@@ -66,7 +79,14 @@ EFFECTS = {
     EntryKind.CHARGE: ("charged", -1),
     EntryKind.REFUND: ("charged", -1),
     EntryKind.REPAYMENT: ("charged", -1),
+    EntryKind.CARRY_OVER: ("amount", 1),
+    EntryKind.TRANSFER: ("amount", 1),
+    EntryKind.CORRECTION: ("amount", 1),
 }
+# These leave the award as it was decided, so that importing it again does not undo them.
+MOVES = frozenset(
+    {EntryKind.REVOCATION, EntryKind.CARRY_OVER, EntryKind.TRANSFER, EntryKind.CORRECTION}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +102,8 @@ class Entry:
     booking_id: str | None = None
     span: Span | None = None  # the minutes that a charge or refund is spread evenly over
     id: int = 0
+    user_id: str | None = None  # whose booking it is, whoever the actor was
+    site: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,11 @@ can pay for more.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from reservation_credits.domain.amounts import Cost, Ticks, spoken_cost
+from reservation_credits.domain.amounts import Cost, Ticks, spoken_amount, spoken_cost
+from reservation_credits.domain.caps import Allowance, Cap
 from reservation_credits.domain.errors import InsufficientCredits
 from reservation_credits.domain.ledger import Entry, Grant
 from reservation_credits.domain.pricing import Tranche
@@ -26,6 +27,7 @@ class Payment:
     charges: ByGrant = field(default_factory=dict)
     refunds: ByGrant = field(default_factory=dict)
     unpaid: dict[str, Flow] = field(default_factory=dict)  # by unit
+    exceeded: tuple[Cap, ...] = ()  # the caps that are the cause of `unpaid`
 
     @property
     def shortfall(self) -> Cost:
@@ -82,7 +84,27 @@ def plan(price: Iterable[Tranche], grants: Iterable[Grant], past: Sequence[Entry
     return payment
 
 
+def capped(payment: Payment, price: Iterable[Tranche], allowances: Iterable[Allowance]) -> Payment:
+    """Leave unpaid what is over a user's cap, unless the project itself lacks even more."""
+    owed, unpaid, exceeded = owed_by_unit(price), dict(payment.unpaid), []
+    for allowance in allowances:
+        cap = allowance.cap
+        due = [(s.within(cap.span), n) for s, n in owed.get(cap.unit, []) if s.overlaps(cap.span)]
+        if amount_of(due) - allowance.left > amount_of(unpaid.get(cap.unit, [])):
+            unpaid[cap.unit] = _less(due, _draw(due, cap.span, allowance.left))
+            exceeded.append(cap)
+    return replace(payment, unpaid=unpaid, exceeded=tuple(exceeded))
+
+
 def refusal(payment: Payment, grants: Iterable[Grant]) -> InsufficientCredits:
+    if caps := payment.exceeded:
+        excess = spoken_cost({cap.unit: payment.shortfall[cap.unit] for cap in caps})
+        limits = " and ".join(spoken_amount(cap.amount, cap.unit) for cap in caps)
+        return InsufficientCredits(
+            f"That is {excess} over the cap of {limits} on {caps[0].user_name}; "
+            "book less or ask the project's manager to raise the cap.",
+            payment.shortfall,
+        )
     grants = [grant for grant in grants if not grant.is_debt and not grant.revoked]
     gaps = (
         _gap(unit, flow, [g.span for g in grants if g.unit == unit])

@@ -26,6 +26,7 @@ class _Goods:
     flavor: str | None
     resources: Mapping[str, int]
     count: int
+    whole_host: bool = False
 
 
 def price(claim: Claim, hosts: Mapping[str, Host], tariff: Tariff) -> tuple[Tranche, ...]:
@@ -94,7 +95,10 @@ def _goods(claim: Claim, hosts: Mapping[str, Host]) -> dict[str, _Goods]:
         goods = _Goods(need.flavor, need.resources, claim.count)
         return {_shape(need.flavor, need.resources): goods} if goods.count else {}
     sizes = Counter(tuple(sorted(hosts[h].totals.items())) for h in claim.hosts if h in hosts)
-    return {_shape(None, dict(size)): _Goods(None, dict(size), n) for size, n in sizes.items()}
+    return {
+        _shape(None, dict(size)): _Goods(None, dict(size), n, whole_host=True)
+        for size, n in sizes.items()
+    }
 
 
 def _shape(flavor: str | None, resources: Mapping[str, int]) -> str:
@@ -103,7 +107,9 @@ def _shape(flavor: str | None, resources: Mapping[str, int]) -> str:
 
 def _buy(shape: str, goods: _Goods, span: Span, tariff: Tariff) -> Iterator[Tranche]:
     for part in split(span, tariff.changes):
-        each = tariff.per_minute(goods.flavor, goods.resources, part.start)
+        each = tariff.per_minute(
+            goods.flavor, goods.resources, part.start, whole_host=goods.whole_host
+        )
         yield Tranche(shape, goods.count, part, each)
 
 

@@ -1,5 +1,6 @@
 """What an hour of a resource class or of a flavor costs, at any time."""
 
+import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,6 +9,7 @@ from functools import cached_property
 
 from reservation_credits.domain.amounts import Cost, Ticks
 from reservation_credits.domain.errors import Unpriced
+from reservation_credits.domain.shares import Shares
 from reservation_credits.domain.spans import Minute, Span
 
 
@@ -20,6 +22,7 @@ class Rate:
     flavor: str | None = None
     per: int = 1  # the quantity of the class that costs `per_minute`
     id: int = 0
+    largest_share: bool = False  # charge for what an instance blocks, not only what it uses
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +34,11 @@ class _InForce:
 class Tariff:
     """All rates. Of those that cover a minute, the one that began last is in force."""
 
-    def __init__(self, rates: Iterable[Rate], *, strict: bool = True) -> None:
+    def __init__(
+        self, rates: Iterable[Rate], shares: Shares | None = None, *, strict: bool = True
+    ) -> None:
         self._rates = sorted(rates, key=lambda rate: (rate.span.start, rate.id))
+        self._shares = shares
         self._strict = strict
         self.changes = sorted({t for r in self._rates for t in (r.span.start, r.span.end)})
         self._periods: dict[int, _InForce] = {}
@@ -40,16 +46,27 @@ class Tariff:
     @cached_property
     def lenient(self) -> "Tariff":
         """For what is already booked and cannot be refused: a class with no rate is free."""
-        return Tariff(self._rates, strict=False)
+        return Tariff(self._rates, self._shares, strict=False)
 
-    def per_minute(self, flavor: str | None, resources: Mapping[str, int], at: Minute) -> Cost:
+    def per_minute(
+        self,
+        flavor: str | None,
+        resources: Mapping[str, int],
+        at: Minute,
+        *,
+        whole_host: bool = False,
+    ) -> Cost:
         in_force = self._in_force(at)
         if flavor in in_force.flavors:
             rates = in_force.flavors[flavor].values()
             return {rate.unit: rate.per_minute for rate in rates if rate.per_minute}
         price: Counter[str] = Counter()
         for resource_class, quantity in resources.items():
-            if rate := in_force.classes.get(resource_class):
+            rate = in_force.classes.get(resource_class)
+            if rate and rate.largest_share and self._shares and not whole_host:
+                blocked = self._shares.blocked(flavor, resources, resource_class)
+                price[rate.unit] += math.ceil(rate.per_minute * blocked / rate.per)
+            elif rate:
                 price[rate.unit] += -(-rate.per_minute * quantity // rate.per)
             elif self._strict:
                 raise Unpriced(

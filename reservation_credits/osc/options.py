@@ -93,6 +93,10 @@ def end_after(start: datetime | None, minutes: int) -> datetime:
     return (start or values.now()) + minutes * values.MINUTE
 
 
+def optional_end(args: argparse.Namespace) -> datetime | None:
+    return end_after(args.start, args.duration) if args.duration else args.end
+
+
 def add_slot(parser: argparse.ArgumentParser) -> None:
     """Add the options that say when and where to book."""
     add_span(parser, end_required=True)

@@ -64,6 +64,12 @@ def parse_hours(text: str) -> float:
     return hours
 
 
+def parse_percent(text: str) -> float:
+    if not re.fullmatch(r"(100|[0-9]{1,2}(\.[0-9]+)?)%?", text):
+        raise ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
+    return float(text.removesuffix("%"))
+
+
 def parse_property(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not (key and equals):

@@ -9,6 +9,7 @@ _PERSONAS = [
     policy.RuleDefault("allocator", "role:allocator or rule:admin", "Those who award credit."),
     policy.RuleDefault("project_reader", "role:reader and project_id:%(project_id)s"),
     policy.RuleDefault("project_member", "role:member and project_id:%(project_id)s"),
+    policy.RuleDefault("project_manager", "role:manager and project_id:%(project_id)s"),
 ]
 
 _ADMIN = "rule:admin"
@@ -17,6 +18,7 @@ _ANYONE = "role:reader or rule:allocator"
 _CREDIT_READER = "rule:project_reader or rule:allocator"
 _READER = "rule:project_reader or rule:admin"
 _MEMBER = "rule:project_member or rule:admin"
+_MANAGER = "rule:project_manager or rule:admin"
 
 _RULES = [
     ("unit:list", _ANYONE, "List units.", "GET /v1/units", "GET /v1/units/{name}"),
@@ -27,6 +29,22 @@ _RULES = [
     ("grant:create", _ALLOCATOR, "Grant credit.", "POST /v1/grants"),
     ("grant:update", _ALLOCATOR, "Change a grant.", "PATCH /v1/grants/{id}"),
     ("grant:revoke", _ALLOCATOR, "Revoke a grant.", "DELETE /v1/grants/{id}"),
+    ("grant:import", _ALLOCATOR, "Import awards.", "POST /v1/grant-imports"),
+    ("grant:transfer", _ALLOCATOR, "Give to another project.", "POST /v1/grants/{id}/transfers"),
+    ("grant:correct", _ALLOCATOR, "Correct a grant.", "POST /v1/grants/{id}/corrections"),
+    ("request:get", _CREDIT_READER, "See requests.", "GET /v1/requests", "GET /v1/requests/{id}"),
+    ("request:create", _MEMBER, "Ask for credit.", "POST /v1/requests"),
+    (
+        "request:decide",
+        _ALLOCATOR,
+        "Approve or reject a request.",
+        "POST /v1/requests/{id}/approval",
+        "POST /v1/requests/{id}/rejection",
+    ),
+    ("cap:get", _CREDIT_READER, "See users' caps.", "GET /v1/caps", "GET /v1/caps/{id}"),
+    ("cap:set", _MANAGER, "Cap a user.", "POST /v1/caps", "DELETE /v1/caps/{id}"),
+    ("report:get", _CREDIT_READER, "Read reports.", "GET /v1/report", "GET /v1/statement"),
+    ("supply:get", _ALLOCATOR, "Compare awards with the hosts.", "GET /v1/supply"),
     ("balance:list", _CREDIT_READER, "See balances.", "GET /v1/balances"),
     ("entry:list", _CREDIT_READER, "Read the ledger.", "GET /v1/entries"),
     (

@@ -24,6 +24,7 @@ from reservation_credits.domain.offers import Offer, OfferKind, Ranking, Verdict
 from reservation_credits.domain.sites import Site
 from reservation_credits.domain.spans import Minute, Span, spoken
 from reservation_credits.domain.verdict import Judge
+from reservation_credits.services.allowances import allowances
 from reservation_credits.services.core import Core
 from reservation_credits.services.requests import Request, UnknownFlavor
 
@@ -73,6 +74,7 @@ class Advice:
         request: Request,
         kinds: Collection[OfferKind] | None = None,
         ranking: str | None = None,
+        user_id: str | None = None,
     ) -> Quote:
         if ranking is not None and ranking not in self._rankings:
             raise InvalidInput("ranking", f"expected one of {', '.join(sorted(self._rankings))}")
@@ -81,7 +83,8 @@ class Advice:
             sites = core.open_sites(records)
             site = sites.pop(name, None) or core.site(name, records)
             grants = records.ledger.grants_of(project_id, now)
-        buyer = Buyer(project_id, grants, project_id in core.exempt_projects)
+            left = allowances(records, grants, user_id)
+        buyer = Buyer(project_id, grants, project_id in core.exempt_projects, (), left)
         judge = Judge(site, buyer, request.wish(site, project_id, now), now)
         verdict = judge.verdict()
         if not site.enabled:
@@ -122,11 +125,13 @@ class Advice:
             booking, site = self._booking_with_its_site(booking_id)
             grants = records.ledger.grants_of(booking.project_id, booking.span.start)
             paid = records.ledger.entries_of_bookings([booking.id])
+            left = allowances(records, grants, booking.user_id, booking)
         if not booking.status.is_running:
             raise Conflict(f"A booking that is {booking.status} cannot be extended.")
         if not site.enabled:
             raise SiteUnavailable(f"Site {site.name} is disabled and takes no bookings.")
-        buyer = Buyer(booking.project_id, grants, booking.project_id in core.exempt_projects, paid)
+        is_exempt = booking.project_id in core.exempt_projects
+        buyer = Buyer(booking.project_id, grants, is_exempt, paid, left)
         return Changer(site, buyer, booking, core.minute()).extension()
 
     def calendars(

@@ -22,7 +22,7 @@ def propose_change(desk: Desk, stored: Booking, amendment: Amendment) -> Proposa
         raise Conflict(f"A booking that is {booking.status} can only be renamed.")
     if any(item.handback for item in booking.items):
         raise Busy("The booking is being ended.")
-    buyer = desk.buyer(booking.project_id, stored)
+    buyer = desk.buyer(booking.project_id, booking.user_id, stored)
     changer = Changer(desk.site, buyer, booking, desk.minute)
     if changer.started and amendment.start not in (None, booking.span.start):
         raise InvalidInput("start", "the booking has already started")
@@ -64,7 +64,7 @@ def _decline(
     needs = [replace(need, count=count) for need, count in pairs]
     wanted = Span(max(span.start, desk.minute), span.end)
     if changer.started:
-        buyer = replace(buyer, paid=())
+        buyer = replace(desk.buyer(booking.project_id, booking.user_id), grants=buyer.grants)
         if span.end > booking.span.end:
             wanted = Span(booking.span.end, span.end)
         else:

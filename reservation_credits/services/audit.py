@@ -7,7 +7,7 @@ from itertools import groupby
 from reservation_credits.domain import payment
 from reservation_credits.domain.account import held_by_grant
 from reservation_credits.domain.bookings import Booking
-from reservation_credits.domain.ledger import EFFECTS, Entry, EntryKind, Grant
+from reservation_credits.domain.ledger import EFFECTS, MOVES, Entry, EntryKind, Grant
 from reservation_credits.domain.spans import stack
 from reservation_credits.services.store import Page, Store
 
@@ -35,10 +35,11 @@ def verify(store: Store, now: float) -> Iterator[str]:
 
 
 def _grant_faults(grant: Grant, sums: Mapping[str, int]) -> Iterator[str]:
-    expected = dict.fromkeys(("amount", "held", "charged"), 0)
+    expected = dict.fromkeys(("amount", "held", "charged", "moved"), 0)
     for kind, amount in sums.items():
         running_sum, sign = EFFECTS[EntryKind(kind)]
         expected[running_sum] += sign * amount
+        expected["moved"] += amount if kind in MOVES else 0
     for name, amount in expected.items():
         if (stored := getattr(grant, name)) != amount:
             yield f"Grant {grant.id} has {stored} ticks {name}, but its entries say {amount}."

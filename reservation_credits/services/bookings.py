@@ -76,7 +76,7 @@ class Bookings:
                     return before
             desk.require_enabled()
             wish = request.wish(desk.site, caller.project_id, desk.minute)
-            buyer = desk.buyer(caller.project_id, queued)
+            buyer = desk.buyer(caller.project_id, caller.user_id, queued)
             judge = Judge(desk.site, buyer, wish, desk.minute)
             verdict = judge.verdict()
             if verdict.refusal or not verdict.slot:

@@ -1,13 +1,15 @@
 """What the use cases need from the world outside the database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from reservation_credits.domain.account import Account
+from reservation_credits.domain.alerts import Alert
 from reservation_credits.domain.bookings import Booking, Item
 from reservation_credits.domain.conditions import Condition
-from reservation_credits.domain.errors import NoCapacity, SiteUnavailable
+from reservation_credits.domain.credit_requests import CreditRequest
+from reservation_credits.domain.errors import InvalidInput, NoCapacity, SiteUnavailable
 from reservation_credits.domain.inventory import Inventory
 from reservation_credits.domain.leases import Lease
 from reservation_credits.domain.ledger import Grant
@@ -86,7 +88,13 @@ class SiteDriver(Protocol):
 
 class Directory(Protocol):
     def find(self, name_or_id: str) -> Project: ...
+    def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]: ...
     def names(self) -> Mapping[str, str]: ...
+    def find_user(self, name_or_id: str) -> tuple[str, str]:
+        """The user's id and name."""
+
+    def addresses(self, project_id: str, roles: Collection[str]) -> list[str]:
+        """The e-mail addresses of those with any of the roles in a project."""
 
 
 class Clock(Protocol):
@@ -100,4 +108,6 @@ class Notifier(Protocol):
     def booking_changed(self, before: Booking | None, after: Booking) -> None: ...
     def grant_changed(self, action: str, grant: Grant) -> None: ...
     def balance_changed(self, account: Account) -> None: ...
+    def request_changed(self, request: CreditRequest) -> None: ...
+    def alert_raised(self, alert: Alert) -> None: ...
     def flush(self) -> None: ...

@@ -14,6 +14,7 @@ from reservation_credits.domain.pricing import Tranche
 from reservation_credits.domain.rates import FREE
 from reservation_credits.domain.sites import Site
 from reservation_credits.domain.spans import Minute
+from reservation_credits.services.allowances import allowances
 from reservation_credits.services.store import Records, SiteRecord
 
 _REASONS = {
@@ -67,7 +68,7 @@ class Desk:
         saved = (after for _, after in reversed(self.saved) if after.id == booking_id)
         return next(saved, None) or self.records.bookings.get(booking_id)
 
-    def buyer(self, project_id: str, booking: Booking | None = None) -> Buyer:
+    def buyer(self, project_id: str, user_id: str, booking: Booking | None = None) -> Buyer:
         """The project as it would stand if the booking's hold were released."""
         past = self._past(booking)
         held = held_by_grant(past)
@@ -75,7 +76,8 @@ class Desk:
             replace(grant, held=grant.held - held[grant.id]) if grant.id in held else grant
             for grant in self._grants_of(project_id, booking)
         ]
-        return Buyer(project_id, grants, project_id in self._exempt_projects, past)
+        left = allowances(self.records, grants, user_id, booking)
+        return Buyer(project_id, grants, project_id in self._exempt_projects, past, left)
 
     def mirror(self, project_id: str, origin: Origin | None = None) -> Mirror:
         free = project_id in self._exempt_projects or origin is Origin.MAINTENANCE
@@ -146,7 +148,9 @@ class Desk:
 
     def _account(self, booking: Booking, actor: str, price: Iterable[Tranche]) -> Account:
         grants = self._grants_of(booking.project_id, booking, price)
-        return Account(booking.project_id, grants, actor, self.now)
+        return Account(
+            booking.project_id, grants, actor, self.now, user_id=booking.user_id, site=booking.site
+        )
 
     def _record(self, account: Account) -> None:
         if account.entries:

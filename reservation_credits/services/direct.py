@@ -49,7 +49,7 @@ def propose_create(desk: Desk, queued: Booking | None, lease: NewLease) -> Propo
     needs = [resolved(need, site.flavors, "reservations") for need in lease.needs]
     if objection := site.rules.objection(span, desk.minute):
         raise objection
-    buyer = desk.buyer(lease.project_id, queued)
+    buyer = desk.buyer(lease.project_id, lease.user_id, queued)
     claims = Forecast(site.timeline, span, _neighbours(desk, span)).create(needs)
     # Offers are bookings, which are made of flavors and whole hosts.
     bookable = (replace(n, kind=Kind.FLAVOR) if n.kind is Kind.VIRTUAL else n for n in needs)
@@ -77,7 +77,7 @@ def propose_update(desk: Desk, booking: Booking, update: LeaseUpdate) -> Proposa
     site, lease, span = desk.site, update.current, checked(update.span, desk.minute - 1)
     if objection := site.rules.objection(span, desk.minute, lease.span):
         raise objection
-    buyer = desk.buyer(booking.project_id, booking)
+    buyer = desk.buyer(booking.project_id, booking.user_id, booking)
     own = {
         n: item
         for n, item in enumerate(booking.items)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from reservation_credits.domain.errors import InvalidInput
 from reservation_credits.domain.projects import Project
 from reservation_credits.services.cloud import Directory
 from reservation_credits.services.core import Core
@@ -17,8 +18,14 @@ class Projects:
         if self.names([name_or_id]):
             return name_or_id
         project = self._directory.find(name_or_id)
-        self._remember([project])
+        self.remember([project])
         return project.id
+
+    def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]:
+        """Each project, or why it cannot be found."""
+        known = {id_: Project(id_, name) for id_, name in self.names(names_or_ids).items()}
+        others = [each for each in names_or_ids if each not in known]
+        return {**known, **(self._directory.find_all(others) if others else {})}
 
     def names(self, project_ids: Collection[str] | None) -> dict[str, str]:
         """The names of some projects, or of all that are known here."""
@@ -28,9 +35,9 @@ class Projects:
     def follow_renames(self) -> None:
         if known := self.names(None):
             current = self._directory.names()
-            self._remember([Project(id_, current[id_]) for id_ in known.keys() & current.keys()])
+            self.remember([Project(id_, current[id_]) for id_ in known.keys() & current.keys()])
 
-    def _remember(self, projects: Collection[Project]) -> None:
+    def remember(self, projects: Collection[Project]) -> None:
         known = self.names([project.id for project in projects])
         if changed := [project for project in projects if known.get(project.id) != project.name]:
             self._core.store.write(lambda records: records.catalog.remember_projects(changed))

@@ -9,6 +9,7 @@ from reservation_credits.domain.capacity.fleet import Fleet
 from reservation_credits.domain.capacity.timeline import Placer, Timeline
 from reservation_credits.domain.needs import Claim
 from reservation_credits.domain.rates import Tariff
+from reservation_credits.domain.shares import Shares
 from reservation_credits.domain.site_rules import SiteRules
 from reservation_credits.domain.sites import Site
 from reservation_credits.services.cloud import SiteDriver
@@ -86,5 +87,5 @@ class SiteCache:
             enabled=record.enabled,
             timeline=vacant.changed(claims).closed_for(records.sites.windows(record.name)),
             flavors=inventory.flavors,
-            tariff=Tariff(records.catalog.rates()),
+            tariff=Tariff(records.catalog.rates(), Shares(inventory)),
         )

@@ -2,32 +2,51 @@
 
 from collections.abc import Mapping
 
+from reservation_credits.domain.amounts import Cost
 from reservation_credits.domain.offers import Ranking
 from reservation_credits.services.advice import Advice
+from reservation_credits.services.alerts import Alerts, AlertSetup
 from reservation_credits.services.bookings import Bookings
+from reservation_credits.services.caps import Caps
 from reservation_credits.services.cloud import Directory
 from reservation_credits.services.conclusion import Conclusion
 from reservation_credits.services.core import Core
 from reservation_credits.services.credit import Credit
+from reservation_credits.services.credit_requests import CreditRequests
 from reservation_credits.services.enforcement import Enforcement
 from reservation_credits.services.gate import Gate
+from reservation_credits.services.grant_import import GrantImport
 from reservation_credits.services.leasing import Leasing
 from reservation_credits.services.maintenance import Maintenance
+from reservation_credits.services.moves import Moves
 from reservation_credits.services.placements import Placements
 from reservation_credits.services.prices import Prices
 from reservation_credits.services.projects import Projects
+from reservation_credits.services.reports import Reports
 from reservation_credits.services.sites import Sites
 from reservation_credits.services.tracking import Tracking
 
 
 class UseCases:
     def __init__(
-        self, core: Core, directory: Directory, rankings: Mapping[str, Ranking], ranking: str
+        self,
+        core: Core,
+        directory: Directory,
+        rankings: Mapping[str, Ranking],
+        ranking: str,
+        seedcorn: Cost | None = None,
+        alerts: AlertSetup | None = None,
     ) -> None:
         self.core = core
         self.credit = Credit(core)
         self.prices = Prices(core)
         self.projects = Projects(core, directory)
+        self.grant_import = GrantImport(core, self.projects)
+        self.moves = Moves(core)
+        self.credit_requests = CreditRequests(core, seedcorn or {})
+        self.caps = Caps(core, directory)
+        self.reports = Reports(core)
+        self.alerts = Alerts(core, self.projects, alerts or AlertSetup())
         self.sites = Sites(core)
         self.advice = Advice(core, rankings, ranking)
         conclusion = Conclusion(core, self.sites)

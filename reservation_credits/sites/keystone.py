@@ -1,7 +1,9 @@
 """The service's own session with the cloud, and Keystone as the directory of projects."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 from urllib.parse import quote
 
 import requests
@@ -41,19 +43,59 @@ class KeystoneDirectory:
         )
 
     def find(self, name_or_id: str) -> Project:
-        found = self._with_id("project", name_or_id) or self._list("project", name=name_or_id)
-        name, _, domain = name_or_id.rpartition("@")
-        if name and not found:
-            domains = self._with_id("domain", domain) or self._list("domain", name=domain)
-            found = [p for d in domains for p in self._list("project", name=name, domain_id=d.id)]
-        if len(found) > 1:
-            raise InvalidInput("project_id", f"several domains have it; say {name_or_id}@DOMAIN")
-        if not found:
-            raise InvalidInput("project_id", f"there is no project {name_or_id!r}")
-        return found[0]
+        return _only("project", name_or_id, self._matches("project", name_or_id))
+
+    def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]:
+        """Two calls serve for any number, unless Keystone is set to cut its lists short."""
+        index = self._index()
+        found: dict[str, Project | InvalidInput] = {}
+        for wanted in names_or_ids:
+            try:
+                if index is None:
+                    found[wanted] = self.find(wanted)
+                else:
+                    found[wanted] = _only("project", wanted, index.get(wanted.casefold(), []))
+            except InvalidInput as error:
+                found[wanted] = error
+        return found
 
     def names(self) -> Mapping[str, str]:
         return {project.id: project.name for project in self._list("project")}
+
+    def find_user(self, name_or_id: str) -> tuple[str, str]:
+        user = _only("user", name_or_id, self._matches("user", name_or_id))
+        return user.id, user.name
+
+    def addresses(self, project_id: str, roles: Collection[str]) -> list[str]:
+        if not roles:
+            return []
+        filters = {"scope.project.id": project_id, "effective": "true", "include_names": "true"}
+        assignments = self._get("/role_assignments", filters)["role_assignments"]
+        user_ids = {each["user"]["id"] for each in assignments if each["role"]["name"] in roles}
+        users = (self._get(f"/users/{quote(user_id)}")["user"] for user_id in sorted(user_ids))
+        return [str(user["email"]) for user in users if user.get("email") and user["enabled"]]
+
+    def _index(self) -> dict[str, list[Project]] | None:
+        """Projects under every way to name them. Like Keystone on MariaDB, it ignores case."""
+        projects, domains = self._get("/projects"), self._get("/domains")
+        if projects.get("truncated") or domains.get("truncated"):
+            return None
+        domain_names = {domain["id"]: domain["name"] for domain in domains["domains"]}
+        index = defaultdict(list)
+        for each in projects["projects"]:
+            name, domain = each["name"], each["domain_id"]
+            qualified = f"{name}@{domain}", f"{name}@{domain_names.get(domain, domain)}"
+            for key in {key.casefold() for key in (each["id"], name, *qualified)}:
+                index[key].append(Project(each["id"], name))
+        return index
+
+    def _matches(self, kind: str, name_or_id: str) -> list[Project]:
+        found = self._with_id(kind, name_or_id) or self._list(kind, name=name_or_id)
+        name, _, domain = name_or_id.rpartition("@")
+        if name and not found:
+            domains = self._with_id("domain", domain) or self._list("domain", name=domain)
+            found = [p for d in domains for p in self._list(kind, name=name, domain_id=d.id)]
+        return found
 
     def _with_id(self, kind: str, wanted: str) -> list[Project]:
         if not wanted.replace("-", "").isalnum() or not wanted.isascii():
@@ -67,9 +109,20 @@ class KeystoneDirectory:
         # Keystone's database may be unable to hold, or even to compare, wider characters.
         if any(ord(character) > 0xFFFF for value in filters.values() for character in value):
             return []
-        with reaching("Keystone"):
-            found = self._keystone.get(f"/{kind}s", params=filters).json()[f"{kind}s"]
+        found = self._get(f"/{kind}s", filters)[f"{kind}s"]
         return [Project(each["id"], each["name"]) for each in found]
+
+    def _get(self, path: str, filters: Mapping[str, str] | None = None) -> Any:
+        with reaching("Keystone"):
+            return self._keystone.get(path, params=filters).json()
+
+
+def _only(kind: str, wanted: str, found: Sequence[Project]) -> Project:
+    if len(found) > 1:
+        raise InvalidInput(f"{kind}_id", f"several domains have it; say {wanted}@DOMAIN")
+    if not found:
+        raise InvalidInput(f"{kind}_id", f"there is no {kind} {wanted!r}")
+    return found[0]
 
 
 class OpenDirectory:
@@ -78,5 +131,14 @@ class OpenDirectory:
     def find(self, name_or_id: str) -> Project:
         return Project(name_or_id, name_or_id)
 
+    def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]:
+        return {each: self.find(each) for each in names_or_ids}
+
     def names(self) -> Mapping[str, str]:
         return {}
+
+    def find_user(self, name_or_id: str) -> tuple[str, str]:
+        return name_or_id, name_or_id
+
+    def addresses(self, project_id: str, roles: Collection[str]) -> list[str]:
+        return []

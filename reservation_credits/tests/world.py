@@ -92,7 +92,9 @@ def blank_store():
 
 
 class World:
-    def __init__(self, *sites, clock=None, store=None, limits=None, exempt=(), rankings=None):
+    def __init__(
+        self, *sites, clock=None, store=None, limits=None, exempt=(), rankings=None, **committee
+    ):
         self.clock = clock or FakeClock()
         self.store = store or blank_store()
         sites = sites or [SiteSetup("home", FixedSite(INVENTORY))]
@@ -100,7 +102,7 @@ class World:
             self.store, sites, self.clock, SilentNotifier(), limits or Limits(), exempt
         )
         rankings = {"earliest": Earliest({}), **(rankings or {})}
-        self.use_cases = UseCases(self.core, OpenDirectory(), rankings, "earliest")
+        self.use_cases = UseCases(self.core, OpenDirectory(), rankings, "earliest", **committee)
         self.use_cases.start()
 
     def grant(self, amount, unit="cpu-hours", start=T0, end=T0 + 90 * DAY, project="astro"):

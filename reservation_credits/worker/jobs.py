@@ -14,6 +14,7 @@ LOG = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1
 _RETRY_SECONDS = 5
+_CREDIT_SECONDS = 30
 
 
 class Jobs:
@@ -26,6 +27,8 @@ class Jobs:
 
     def start(self) -> None:
         self._repeat("projects", self._use_cases.projects.follow_renames, 5 * self._interval)
+        self._repeat("carry-over", self._use_cases.moves.carry_over, _CREDIT_SECONDS)
+        self._repeat("alerts", self._use_cases.alerts.send, _CREDIT_SECONDS)
         for site in self._use_cases.core.sites:
             self._repeat(f"{site}: attend", partial(self._attend, site), _TICK_SECONDS)
             self._repeat(f"{site}: sync", partial(self._sync, site), self._interval)

@@ -107,7 +107,9 @@ class Sites(View):
 @routes("POST", "/v1/alternatives", "alternative:list")
 def list_alternatives(call: Call, body: Question) -> Answer:
     project_id = call.project(body.project_id)
-    quote = call.use_cases.advice.quote(project_id, body.request(), body.kinds, body.ranking)
+    quote = call.use_cases.advice.quote(
+        project_id, body.request(), body.kinds, body.ranking, call.identity.user_id
+    )
     verdict = quote.verdict
     requested = Requested(
         quote.site,

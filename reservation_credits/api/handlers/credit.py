@@ -2,9 +2,6 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from typing import Annotated
-
-from msgspec import Meta
 
 from reservation_credits.api import fields, views
 from reservation_credits.api.call import Call
@@ -35,7 +32,7 @@ class Terms(Schema, kw_only=True):
 class NewGrant(Terms, kw_only=True):
     project_id: fields.Name
     unit: fields.Name
-    amount: Annotated[float, Meta(ge=0.000001, le=10**10)]
+    amount: fields.SomeHours
     end: Time
     id: fields.Id | None = None
 
@@ -143,13 +140,12 @@ def create_grant(call: Call, body: CreateGrant) -> OneGrant:
         call.identity.user_id, project_id, new.unit, new.terms(), new.reason, new.id
     )
     call.created("grants", standing.grant.id, is_new=is_new)
-    return OneGrant(*_grants(call, [standing]))
+    return OneGrant(*grant_views(call, [standing]))
 
 
 @routes("GET", "/v1/grants", "grant:get")
 def list_grants(call: Call, query: GrantQuery) -> Grants:
-    everything = query.all_projects or (query.project_id is None and call.may("grant:get"))
-    project_id = call.project_or_all(query.project_id, everything)
+    project_id = call.project_or_widest(query.project_id, query.all_projects)
     standings, links = call.page(
         query,
         lambda page: call.use_cases.credit.standings(
@@ -157,28 +153,28 @@ def list_grants(call: Call, query: GrantQuery) -> Grants:
         ),
         lambda standing: standing.grant.id,
     )
-    return Grants(_grants(call, standings), links)
+    return Grants(grant_views(call, standings), links)
 
 
 @routes("GET", "/v1/grants/{id}", "grant:get")
 def show_grant(call: Call, grant_id: str) -> OneGrant:
-    return OneGrant(*_grants(call, [_standing(call, grant_id)]))
+    return OneGrant(*grant_views(call, [permitted_standing(call, grant_id)]))
 
 
 @routes("PATCH", "/v1/grants/{id}", "grant:update")
 def update_grant(call: Call, grant_id: str, body: UpdateGrant) -> OneGrant:
     standing = call.use_cases.credit.set_terms(
         call.identity.user_id,
-        _standing(call, grant_id).grant,
+        permitted_standing(call, grant_id).grant,
         body.grant.terms(),
         body.grant.reason,
     )
-    return OneGrant(*_grants(call, [standing]))
+    return OneGrant(*grant_views(call, [standing]))
 
 
 @routes("DELETE", "/v1/grants/{id}", "grant:revoke")
 def revoke_grant(call: Call, grant_id: str, query: Revocation) -> None:
-    grant = _standing(call, grant_id).grant
+    grant = permitted_standing(call, grant_id).grant
     call.use_cases.credit.revoke(call.identity.user_id, grant, query.reason)
 
 
@@ -220,13 +216,13 @@ def list_entries(call: Call, query: EntryQuery) -> Entries:
     return Entries([_entry(entry) for entry in entries], links)
 
 
-def _standing(call: Call, grant_id: str) -> ledger.Standing:
+def permitted_standing(call: Call, grant_id: str) -> ledger.Standing:
     standing = call.use_cases.credit.standing(grant_id)
     call.require_on("grant", grant_id, standing.grant.project_id)
     return standing
 
 
-def _grants(call: Call, standings: Sequence[ledger.Standing]) -> list[Grant]:
+def grant_views(call: Call, standings: Sequence[ledger.Standing]) -> list[Grant]:
     names = call.project_names({standing.grant.project_id for standing in standings})
     now = call.use_cases.core.minute()
     return [

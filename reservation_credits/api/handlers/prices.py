@@ -40,6 +40,7 @@ class NewRate(Schema, kw_only=True):
     resource_class: fields.ResourceClass | None = None
     flavor: fields.Name | None = None
     per: fields.Quantity = 1
+    largest_share: bool = False
     start: Time | None = None
     end: Time | None = None
 
@@ -55,6 +56,7 @@ class Rate(View):
     unit: str
     amount: float
     per: int
+    largest_share: bool
     start: dt.datetime
     end: dt.datetime | None
 
@@ -133,12 +135,22 @@ def create_rate(call: Call, body: CreateRate) -> OneRate:
         raise InvalidInput("rate", "give either resource_class or flavor")
     if new.flavor and new.per != 1:
         raise InvalidInput("per", "it goes only with resource_class")
+    if new.flavor and new.largest_share:
+        raise InvalidInput("largest_share", "it goes only with resource_class")
     per_minute = Decimal(str(new.amount)) * TICKS_PER_MINUTE
     if per_minute % 1:
         raise InvalidInput("amount", "it can have six decimal places; use per for a smaller rate")
     start = call.use_cases.core.minute() if new.start is None else int(new.start)
     span = Span(start, FOREVER if new.end is None else int(new.end))
-    rate = rates.Rate(new.unit, int(per_minute), span, new.resource_class, new.flavor, new.per)
+    rate = rates.Rate(
+        new.unit,
+        int(per_minute),
+        span,
+        new.resource_class,
+        new.flavor,
+        new.per,
+        largest_share=new.largest_share,
+    )
     rate = call.use_cases.prices.add_rate(call.identity.user_id, rate)
     call.created("rates", str(rate.id))
     return OneRate(_rate(rate))
@@ -169,6 +181,7 @@ def _rate(rate: rates.Rate) -> Rate:
         rate.unit,
         hours(rate.per_minute * HOUR),
         rate.per,
+        rate.largest_share,
         moment_of(rate.span.start),
         None if rate.span.end == FOREVER else moment_of(rate.span.end),
     )

@@ -27,8 +27,10 @@ def _add_notes(parser: argparse.ArgumentParser) -> None:
     _add_reason(parser)
 
 
-def _add_reason(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--reason", metavar="<reason>", help="Why, for the ledger")
+def _add_reason(parser: argparse.ArgumentParser, *, required: bool = False) -> None:
+    parser.add_argument(
+        "--reason", metavar="<reason>", required=required, help="Why, for the ledger"
+    )
 
 
 class CreateGrant(base.ShowOne):
@@ -128,3 +130,43 @@ class RevokeGrant(base.Remover):
         grant = _find(self.client, target, args)
         self.client.grants.revoke(grant.id, reason=args.reason)
         return self.client.grants.get(grant.id)
+
+
+class TransferGrant(base.ShowOne):
+    """Move part of a grant to another project, which gets a grant with the same dates"""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        _add_lookup(parser)
+        parser.add_argument(
+            "--to", metavar="<project>", required=True, help="Who gets it (name, name@domain or ID)"
+        )
+        parser.add_argument(
+            "--amount", metavar="<hours>", type=values.parse_hours, required=True, help="How much"
+        )
+        _add_reason(parser, required=True)
+        options.add_id(parser)
+
+    def record(self, args: argparse.Namespace) -> Grant:
+        return self.client.grants.transfer(
+            _find(self.client, args.target, args).id,
+            project_id=args.to,
+            amount=args.amount,
+            reason=args.reason,
+            new_id=args.id,
+        )
+
+
+class CorrectGrant(base.ShowOne):
+    """Add to a grant or take from it, with a new entry in the ledger"""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        _add_lookup(parser)
+        change = parser.add_mutually_exclusive_group(required=True)
+        for option, purpose in (("--add", "Hours to give"), ("--deduct", "Hours to take")):
+            change.add_argument(option, metavar="<hours>", type=values.parse_hours, help=purpose)
+        _add_reason(parser, required=True)
+
+    def record(self, args: argparse.Namespace) -> Grant:
+        amount = args.add if args.deduct is None else -args.deduct
+        grant = _find(self.client, args.target, args)
+        return self.client.grants.correct(grant.id, amount=amount, reason=args.reason)

@@ -32,6 +32,11 @@ class CreateRate(base.ShowOne):
             type=values.parse_count,
             help="The quantity that costs this amount (default: 1)",
         )
+        parser.add_argument(
+            "--largest-share",
+            action="store_true",
+            help="Charge each instance for as much of this class as its largest share of a host",
+        )
         options.add_span(parser, end_required=False)
 
     def record(self, args: argparse.Namespace) -> Rate:
@@ -41,8 +46,9 @@ class CreateRate(base.ShowOne):
             unit=args.unit,
             amount=args.amount,
             per=args.per,
+            largest_share=args.largest_share,
             start=args.start,
-            end=options.end_after(args.start, args.duration) if args.duration else args.end,
+            end=options.optional_end(args),
         )
 
 

@@ -14,6 +14,14 @@ _ITEMS = [
         "resources": {"VCPU": 8},
     },
 ]
+_AWARD = {
+    "project_id": "astro",
+    "unit": "cpu-hours",
+    "amount": 100,
+    "start": "2027-01-01",
+    "end": "2028-01-01",
+}
+_REQUEST = {"amounts": {"cpu-hours": 5}, "justification": "A pilot"}
 _CONTEXT = {"project_id": "astro", "user_id": "alice", "region_name": "RegionOne"}
 _DATES = {"start_date": "2027-02-01T09:00:00", "end_date": "2027-02-01T10:00:00"}
 _HOSTS = {"resource_type": "physical:host", "min": 1, "max": 1, "hypervisor_properties": ""}
@@ -48,6 +56,25 @@ BODIES = {
     "PATCH /v1/grants/{id}": {
         "grant": {"amount": 9000, "start": "2027-01-01", "end": "2027-05-01", "reference": "r"}
     },
+    "POST /v1/grant-imports": {
+        "grant_import": {
+            "rows": [{"row": 2, **_AWARD, "reference": "imported"}, {"row": 3, **_AWARD}],
+            "dry_run": False,
+            "reason": "r",
+            "split": "quarters",
+            "carry_over_percent": 25,
+        }
+    },
+    "POST /v1/grants/{id}/transfers": {
+        "transfer": {"project_id": "geo", "amount": 5, "reason": "r"}
+    },
+    "POST /v1/grants/{id}/corrections": {"correction": {"amount": -5, "reason": "r"}},
+    "POST /v1/requests": {"request": {"project_id": "astro", **_REQUEST, **_SPAN}},
+    "POST /v1/requests/{id}/approval": {
+        "approval": {"amounts": {"cpu-hours": 4}, "reason": "r", **_SPAN}
+    },
+    "POST /v1/requests/{id}/rejection": {"rejection": {"reason": "r"}},
+    "POST /v1/caps": {"cap": {**_AWARD, "user_id": "alice", "amount": 4000}},
     "POST /v1/bookings": {"booking": {"name": "new", "site": "home", "items": _ITEMS, **_SPAN}},
     "PATCH /v1/bookings/{id}": {
         "booking": {
@@ -96,6 +123,8 @@ def populate(service):
     window = {"hosts": ["cpu-b"], "start": "2027-03-01", "end": "2027-03-02"}
     made = {
         "grants": service.grant("astro", "cpu-hours", 5000),
+        "requests": service.create("/v1/requests", MEMBER, request=_REQUEST),
+        "caps": service.create("/v1/caps", ADMIN, cap=_AWARD | {"user_id": "ann"}),
         "bookings": service.book(MEMBER, {"flavor": "small"}),
         "maintenance-windows": service.create(
             "/v1/maintenance-windows", ADMIN, maintenance_window=window

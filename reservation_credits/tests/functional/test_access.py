@@ -33,6 +33,7 @@ PERSONAS = {
 
 # Each request is about the project astro, wherever it can name a project. The columns are
 # anonymous, no role, reader, member, manager, allocator, admin, and a member of another project.
+# The rejection is a conflict for those who may decide, since they have just approved.
 TABLE = """
 GET /                                     200 200 200 200 200 200 200 200
 GET /v1                                   200 200 200 200 200 200 200 200
@@ -47,6 +48,21 @@ GET /v1/grants/{id}                       401 403 200 200 200 200 200 404
 POST /v1/grants                           401 403 403 403 403 201 201 403
 PATCH /v1/grants/{id}                     401 403 403 403 403 200 200 403
 DELETE /v1/grants/{id}                    401 403 403 403 403 204 204 403
+POST /v1/grant-imports                    401 403 403 403 403 200 200 403
+POST /v1/grants/{id}/transfers            401 403 403 403 403 201 201 403
+POST /v1/grants/{id}/corrections          401 403 403 403 403 200 200 403
+GET /v1/requests                          401 403 200 200 200 200 200 403
+GET /v1/requests/{id}                     401 403 200 200 200 200 200 404
+POST /v1/requests                         401 403 403 201 201 403 201 403
+POST /v1/requests/{id}/approval           401 403 403 403 403 200 200 403
+POST /v1/requests/{id}/rejection          401 403 403 403 403 409 409 403
+GET /v1/caps                              401 403 200 200 200 200 200 403
+GET /v1/caps/{id}                         401 403 200 200 200 200 200 404
+POST /v1/caps                             401 403 403 403 201 403 201 403
+DELETE /v1/caps/{id}                      401 403 403 403 204 403 204 403
+GET /v1/report                            401 403 200 200 200 200 200 403
+GET /v1/statement                         401 403 200 200 200 200 200 403
+GET /v1/supply                            401 403 403 403 403 200 200 403
 GET /v1/balances                          401 403 200 200 200 200 200 403
 GET /v1/entries                           401 403 200 200 200 200 200 403
 GET /v1/bookings                          401 403 200 200 200 403 200 403

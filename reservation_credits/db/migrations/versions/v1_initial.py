@@ -101,6 +101,11 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.String(64), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("generation", sa.BigInteger(), nullable=False),
+        sa.Column("moved", sa.BigInteger(), nullable=False),
+        sa.Column("award_id", sa.String(64), nullable=False),
+        sa.Column("part_months", sa.Integer(), nullable=False),
+        sa.Column("carry_over_percent", sa.Integer(), nullable=False),
+        sa.Column("carried", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["unit"], ["units.name"], name="fk_grants_unit"),
         sa.PrimaryKeyConstraint("seq"),
         sa.UniqueConstraint("id", name="uq_grants_id"),
@@ -141,6 +146,7 @@ def upgrade() -> None:
         sa.Column("end_minute", sa.BigInteger(), nullable=False),
         sa.Column("actor", sa.String(255), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("largest_share", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["unit"], ["units.name"], name="fk_rates_unit"),
         sa.PrimaryKeyConstraint("id"),
         **options,
@@ -160,6 +166,8 @@ def upgrade() -> None:
         sa.Column("start_minute", sa.BigInteger()),
         sa.Column("end_minute", sa.BigInteger()),
         sa.Column("per_minute", sa.BigInteger()),
+        sa.Column("user_id", sa.String(255)),
+        sa.Column("site", sa.String(64)),
         sa.ForeignKeyConstraint(["grant_id"], ["grants.id"], name="fk_entries_grant_id"),
         sa.PrimaryKeyConstraint("id"),
         **options,
@@ -171,6 +179,59 @@ def upgrade() -> None:
         ["grant_id", "end_minute", "start_minute", "per_minute"],
     )
     op.create_index("ix_entries_project_id_id", "entries", ["project_id", "id"])
+    op.create_index(
+        "ix_entries_spending",
+        "entries",
+        ["project_id", "unit", "user_id", "site", "end_minute", "start_minute", "per_minute"],
+    )
+    op.create_table(
+        "caps",
+        sa.Column("seq", SERIAL, nullable=False),
+        sa.Column("id", sa.String(64), nullable=False),
+        sa.Column("project_id", sa.String(255), nullable=False),
+        sa.Column("user_id", sa.String(255), nullable=False),
+        sa.Column("user_name", sa.String(255), nullable=False),
+        sa.Column("unit", sa.String(64), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("start_minute", sa.BigInteger(), nullable=False),
+        sa.Column("end_minute", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["unit"], ["units.name"], name="fk_caps_unit"),
+        sa.PrimaryKeyConstraint("seq"),
+        sa.UniqueConstraint("id", name="uq_caps_id"),
+        **options,
+    )
+    op.create_index("ix_caps_project_id_user_id", "caps", ["project_id", "user_id"])
+    op.create_table(
+        "credit_requests",
+        sa.Column("seq", SERIAL, nullable=False),
+        sa.Column("id", sa.String(64), nullable=False),
+        sa.Column("project_id", sa.String(255), nullable=False),
+        sa.Column("status", sa.String(16), nullable=False),
+        sa.Column("seedcorn_of", sa.String(255)),
+        sa.Column("document", DOCUMENT, nullable=False),
+        sa.UniqueConstraint("seedcorn_of", name="uq_credit_requests_seedcorn_of"),
+        sa.PrimaryKeyConstraint("seq"),
+        sa.UniqueConstraint("id", name="uq_credit_requests_id"),
+        **options,
+    )
+    op.create_index("ix_credit_requests_project_id_seq", "credit_requests", ["project_id", "seq"])
+    op.create_table(
+        "alerts",
+        sa.Column("seq", SERIAL, nullable=False),
+        sa.Column("id", sa.String(64), nullable=False),
+        sa.Column("project_id", sa.String(255), nullable=False),
+        sa.Column("unit", sa.String(64), nullable=False),
+        sa.Column("kind", sa.String(16), nullable=False),
+        sa.Column("level", sa.Integer(), nullable=False),
+        sa.Column("end_minute", sa.BigInteger(), nullable=False),
+        sa.Column("granted", sa.String(32), nullable=False),
+        sa.Column("spent", sa.String(32), nullable=False),
+        sa.Column("mail_due", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("seq"),
+        sa.UniqueConstraint("id", name="uq_alerts_id"),
+        **options,
+    )
+    op.create_index("ix_alerts_end_minute", "alerts", ["end_minute"])
     op.create_table(
         "leases",
         sa.Column("lease_id", sa.String(64), nullable=False),
@@ -183,6 +244,7 @@ def upgrade() -> None:
     op.bulk_insert(units, [{"name": name, "description": text} for name, text in UNITS.items()])
     always = {
         "per": 1,
+        "largest_share": False,
         "start_minute": 0,
         "end_minute": FOREVER,
         "actor": "reservation-credits",
