@@ -76,7 +76,7 @@ class Desk:
             replace(grant, held=grant.held - held[grant.id]) if grant.id in held else grant
             for grant in self._grants_of(project_id, booking)
         ]
-        left = allowances(self.records, grants, user_id, booking)
+        left = allowances(self.records, grants, user_id, booking, self.saved)
         return Buyer(project_id, grants, project_id in self._exempt_projects, past, left)
 
     def mirror(self, project_id: str, origin: Origin | None = None) -> Mirror:
