@@ -38,7 +38,8 @@ class Account:
 
     @property
     def changed_grants(self) -> list[Grant]:
-        return [self.grants[id_] for id_ in sorted({entry.grant_id for entry in self.entries})]
+        """In the order of their first entries, so that an award's parts are listed in order."""
+        return [self.grants[id_] for id_ in dict.fromkeys(e.grant_id for e in self.entries)]
 
     @contextlib.contextmanager
     def in_bulk(self) -> Iterator[None]:
