@@ -20,7 +20,7 @@ from reservation_credits.services import audit
 from reservation_credits.services.cloud import Caller
 from reservation_credits.services.site_cache import SiteSetup
 from reservation_credits.sites.standalone import StandaloneSite
-from reservation_credits.tests.functional import fuzzing
+from reservation_credits.tests.functional import committee, fuzzing
 from reservation_credits.tests.functional.embedded import ADMIN, MEMBER, Embedded, configuration
 from reservation_credits.tests.world import FakeClock, World, instances
 
@@ -36,7 +36,7 @@ def open_store(test, url):
     return store
 
 
-class Storage:
+class Storage(committee.Committee):
     """Needs a `database()` that gives the URL of an empty one."""
 
     def setUp(self):
