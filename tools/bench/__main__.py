@@ -3,7 +3,7 @@
 import argparse
 import random
 
-from tools.bench import leases, packing, scale, search, throughput
+from tools.bench import committee, leases, packing, scale, search, throughput
 
 BENCHMARKS = {
     "search-100": lambda rng: search.run(rng, 100, 2_000),
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "overhead": leases.overhead,
     "plugin": leases.with_plugin,
     "packing": packing.run,
+    "import": committee.grant_import,
+    "report": committee.year_report,
 }
 
 
