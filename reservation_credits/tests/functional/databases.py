@@ -107,6 +107,8 @@ class Storage(committee.Committee):
             self.assertEqual((10**10, 0, 10**10, 0), service.world.balance())
             service.request("DELETE", f"/v1/bookings/{booking['id']}", MEMBER)
         self.assertEqual((10**10, 0, 0, 10**10), service.world.balance())
+        [total] = service.request("GET", "/v1/report", MEMBER).json["report"]["totals"]
+        self.assertEqual((10**10, 0), (total["granted"], total["reserved"]))
         self.assertEqual([], service.world.faults())
 
     def test_no_input_breaks_the_service_and_no_refusal_changes_anything(self):

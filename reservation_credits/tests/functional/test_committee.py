@@ -3,6 +3,7 @@
 from unittest import mock
 
 import testtools
+from keystoneauth1.session import Session
 
 from reservation_credits.domain.projects import Project
 from reservation_credits.domain.spans import DAY
@@ -53,6 +54,16 @@ class TestCaps(testtools.TestCase):
         reply = self.service.request("POST", path, "for-blazar", samples.BODIES[f"POST {path}"])
         self.assertIn("over the cap", reply.json["message"])
 
+    def test_a_lease_that_is_still_on_its_way_counts_against_the_cap(self):
+        self.cap(40)
+        path = "/v1/enforcement/check-create"
+        first = samples.BODIES[f"POST {path}"]
+        self.assertEqual(204, self.service.request("POST", path, "for-blazar", first).status_code)
+        body = {"booking": {"items": [{"flavor": "large"}], "duration_minutes": 60}}
+        self.assertIn(
+            "over the cap", self.service.request("POST", "/v1/bookings", MEMBER, body).text
+        )
+
 
 class TestPlanning(testtools.TestCase):
     def setUp(self):
@@ -95,7 +106,7 @@ class TestManyProjects(testtools.TestCase):
             "projects": [dict(zip(("id", "name", "domain_id"), p, strict=True)) for p in projects],
             "domains": [{"id": "d1", "name": "north"}, {"id": "d2", "name": "south"}],
         }
-        session = mock.Mock(**{"request.return_value.json.return_value": listing})
+        session = mock.Mock(Session, **{"request.return_value.json.return_value": listing})
         found = KeystoneDirectory(session, "public").find_all(["Astro", "bio@south", "bio", "geo"])
         self.assertEqual(2, session.request.call_count)
         self.assertEqual([Project("1", "astro"), Project("3", "bio")], [*found.values()][:2])
