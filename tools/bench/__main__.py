@@ -1,4 +1,4 @@
-"""Run benchmarks on the loopback cloud, which must be up. They replace its leases."""
+"""Run benchmarks. Most need the loopback cloud to be up, and replace its leases."""
 
 import argparse
 import random
