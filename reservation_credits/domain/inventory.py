@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from reservation_credits.domain.spans import Span
 
@@ -19,7 +20,7 @@ class Resource:
     on_children: int = 0  # the part of the capacity that stock Blazar cannot see
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Host:
     id: str
     name: str
@@ -28,6 +29,11 @@ class Host:
     child_traits: tuple[str, ...] = ()
     properties: Mapping[str, str | int | float] = field(default_factory=dict)
     reservable: bool = True
+
+    @cached_property
+    def size(self) -> tuple[tuple[str, int], ...]:
+        """The totals, in a form by which equal hosts can be counted."""
+        return tuple(sorted(self.totals.items()))
 
     @property
     def totals(self) -> dict[str, int]:

@@ -76,7 +76,7 @@ def _goods(claim: Claim, hosts: Mapping[str, Host]) -> dict[str, _Goods]:
     if need.kind is not Kind.HOST:
         goods = _Goods(need.flavor, need.resources, claim.count)
         return {_shape(need.flavor, need.resources): goods} if goods.count else {}
-    sizes = Counter(tuple(sorted(hosts[h].totals.items())) for h in claim.hosts if h in hosts)
+    sizes = Counter(hosts[h].size for h in claim.hosts if h in hosts)
     return {_shape(None, dict(size)): _Goods(None, dict(size), n) for size, n in sizes.items()}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from reservation_credits.domain import alternatives
 from reservation_credits.domain.bookings import Booking
 from reservation_credits.domain.buyer import Buyer
-from reservation_credits.domain.capacity.search import supply
+from reservation_credits.domain.capacity.supply import supply
 from reservation_credits.domain.changing import Changer, Extension
 from reservation_credits.domain.errors import (
     Blocked,

@@ -15,7 +15,7 @@ from reservation_credits.domain.needs import Kind, Need, Placement
 Amounts: TypeAlias = tuple[tuple[int, int], ...]  # row and amount
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Fit:
     """How one instance or whole host of a need relates to the fleet."""
 

@@ -40,9 +40,9 @@ def pack(free: Ints, sizes: Ints, rooms: Ints, counts: Sequence[int]) -> Ints | 
     return placed
 
 
-def fill(room: Ints, count: int) -> Ints:
+def fill(room: Ints, count: int | Ints) -> Ints:
     """Take up to `count` from the room, in the order given."""
-    taken: Ints = np.minimum(room, np.maximum(count - room.cumsum() + room, 0))
+    taken: Ints = np.minimum(room, np.maximum(count - room.cumsum(axis=0) + room, 0))
     return taken
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints, Steps
+from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints, Mask, Steps
 from reservation_credits.domain.spans import Minute, Span
 
 
@@ -15,6 +15,45 @@ class Use(NamedTuple):
     start: Minute
     end: Minute
     amounts: Ints  # a column, with one amount a row
+
+
+class Lows(NamedTuple):
+    """A level on each host for each start: spans in order of host and time, with 0 between."""
+
+    hosts: Ints
+    starts: Ints
+    ends: Ints
+    levels: Ints
+
+    @property
+    def edges(self) -> Ints:
+        return np.append(self.starts, self.ends)
+
+    def total(self) -> Steps:
+        return Steps.adding(self.starts, self.ends, self.levels)
+
+    def shifted(self, minutes: int) -> "Lows":
+        return self._replace(starts=self.starts + minutes, ends=self.ends + minutes)
+
+    def on(self, hosts: Mask) -> "Lows":
+        """For just some hosts, which are numbered afresh."""
+        if hosts.all():
+            return self
+        kept = np.flatnonzero(hosts[self.hosts])
+        numbers = (hosts.cumsum() - 1)[self.hosts[kept]]
+        return Lows(numbers, self.starts[kept], self.ends[kept], self.levels[kept])
+
+    def table(self, hosts: int, minutes: Ints) -> Ints:
+        """A row for each host and a column for each of some minutes, which must be in order."""
+        near = np.flatnonzero((self.starts <= minutes[-1]) & (self.ends > minutes[0]))
+        rows = self.hosts[near] * len(minutes)
+        edges = np.zeros(2 * len(near) + 2, dtype=np.int64)
+        edges[1:-1:2] = rows + minutes.searchsorted(self.starts[near])
+        edges[2::2] = rows + minutes.searchsorted(self.ends[near])
+        edges[-1] = hosts * len(minutes)
+        levels = np.zeros(len(edges) - 1, dtype=np.int32)
+        levels[1::2] = self.levels[near]
+        return levels.repeat(np.diff(edges)).reshape(hosts, len(minutes))
 
 
 class Profile:
@@ -115,7 +154,11 @@ class Profile:
         return int(falls[fatal] >> 32) if fatal < len(falls) else None
 
     def sliding_total(self, levels: Ints, length: int) -> Steps:
-        """For each start, the sum over hosts of the lowest level in the next `length` minutes.
+        """For each start, the sum over hosts of the lowest level in the next `length` minutes."""
+        return self.sliding_lows(levels, length).total()
+
+    def sliding_lows(self, levels: Ints, length: int) -> Lows:
+        """For each host and start, the lowest level in the next `length` minutes.
 
         `levels` has one entry a segment. A segment sets a host's minimum for just those windows
         that touch it and reach no lower segment on either side, so each adds one weighted span.
@@ -130,7 +173,8 @@ class Profile:
         first = np.maximum(ends[left], starts[positive] - length + 1)
         last = np.minimum(ends[right - 1] - length + 1, ends[positive])
         real = np.flatnonzero(first < last)
-        return Steps.adding(first[real], last[real], levels[positive[real]])
+        setting = positive[real]
+        return Lows(self.host_of[kept[setting]], first[real], last[real], levels[setting])
 
 
 def _key(host: int, time: Minute) -> int:

@@ -2,9 +2,9 @@
 
 One pass over the timeline gives the starts at which each need would fit alone. For a single need
 those are the answer. For several they are candidates, and each is tried by really placing them.
+Misses bring in ever dearer ways of ruling candidates out.
 """
 
-import math
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from typing import TypeAlias
@@ -13,56 +13,17 @@ import numpy as np
 
 from reservation_credits.domain.capacity import stock
 from reservation_credits.domain.capacity.placing import place
-from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints, Mask, Minutes, Steps
-from reservation_credits.domain.capacity.timeline import (
-    MOST_ON_A_HOST,
-    VIRTUAL_CLAIM,
-    WHOLE_CLAIM,
-    Timeline,
-)
+from reservation_credits.domain.capacity.rivals import Rivals
+from reservation_credits.domain.capacity.sieve import Sieve
+from reservation_credits.domain.capacity.steps import Ints, Minutes
+from reservation_credits.domain.capacity.supply import supply_on
+from reservation_credits.domain.capacity.timeline import Timeline
 from reservation_credits.domain.capacity.window import Window
 from reservation_credits.domain.needs import Claim, Kind, Need
 from reservation_credits.domain.site_rules import SiteRules
 from reservation_credits.domain.spans import Minute, Span
 
 Slot: TypeAlias = dict[int, Claim]
-
-
-def supply(timeline: Timeline, need: Need, duration: int, enough: int = MOST_ON_A_HOST) -> Steps:
-    """For each start, how many of a need can be booked. Exact up to `enough`."""
-    seen, fit = timeline.seen, timeline.fleet.fit(need)
-    if not seen or need.kind is Kind.HOST:
-        return supply_on(fit.suitable, timeline, need, duration, enough)
-    length = duration + 1 + 2 * timeline.cleaning
-    room = timeline.seen_room(need, seen.free, fit.seen_suitable[seen.host_of])
-    steps = seen.sliding_total(np.minimum(room, enough), length)
-    if seen.free[VIRTUAL_CLAIM].any():
-        steps = steps.lower(_clear_of_virtual_leases(timeline, need, length))
-    steps = steps.shifted(timeline.cleaning)
-    if need.unseen or timeline.has_maintenance:
-        steps = steps.lower(supply_on(fit.suitable, timeline, need, duration, enough))
-    return steps
-
-
-def supply_on(
-    hosts: Mask, timeline: Timeline, need: Need, duration: int, enough: int = MOST_ON_A_HOST
-) -> Steps:
-    """For each start, how many of a need really fit on some of the hosts that suit it."""
-    real = timeline.real
-    room = timeline.real_room(need, real.free, hosts[real.host_of])
-    room = (room >= need.count) * need.count if need.affinity else np.minimum(room, enough)
-    return real.sliding_total(room, duration + 2 * timeline.cleaning).shifted(timeline.cleaning)
-
-
-def _clear_of_virtual_leases(timeline: Timeline, need: Need, length: int) -> Steps:
-    """Zero wherever Blazar would meet a virtual lease. It skips hosts with a whole-host lease."""
-    assert timeline.seen
-    seen = timeline.seen
-    shared = timeline.fleet.fit(need).seen_matching[seen.host_of] & (seen.free[WHOLE_CLAIM] == 0)
-    looked_at = seen.sliding_total(shared.astype(np.int64), length)
-    clear = seen.sliding_total((shared & (seen.free[VIRTUAL_CLAIM] == 0)).astype(np.int64), length)
-    times = np.union1d(looked_at.times, clear.times)
-    return Steps(times, (looked_at.at(times) == clear.at(times)) * np.int64(END_OF_TIME))
 
 
 class Search:
@@ -73,7 +34,8 @@ class Search:
         self._rules = rules
         self._needs = needs
         self._duration = duration
-        self._narrowed = False
+        self._narrowed = 0
+        self._sieve: Sieve | None = None
 
     @cached_property
     def could_ever_fit(self) -> bool:
@@ -94,9 +56,7 @@ class Search:
             elif slot := self.at(start):
                 return slot
             else:
-                self._narrow()
-                later = self._turning_points.searchsorted(start, side="right")
-                start = next(iter(self._turning_points[later : later + 1].tolist()), None)
+                start = self._hope_after(start, last)
         return None
 
     def latest(self, first: Minute, last: Minute) -> Slot | None:
@@ -110,9 +70,7 @@ class Search:
             elif slot := self.at(start):
                 return slot
             else:
-                self._narrow()
-                earlier = self._turning_points.searchsorted(start, side="right")
-                start = int(self._turning_points[earlier - 1]) - 1 if earlier else None
+                start = self._hope_before(start, first)
         return None
 
     def room(self, window: Window, need: Need) -> int:
@@ -154,35 +112,42 @@ class Search:
         return starts
 
     @cached_property
-    def _candidates(self) -> Minutes:
-        each = (
-            supply(self._timeline, need, self._duration, need.count).at_least(need.count)
-            for need in self._needs
-        )
-        return reduce(Minutes.__and__, each)
+    def _rivals(self) -> Rivals:
+        return Rivals(self._timeline, self._needs, self._duration)
 
-    def _narrow(self) -> None:
-        """After a miss, drop the starts at which the needs together want more than is free."""
-        if self._narrowed:
-            return
-        self._narrowed = True
-        if not self.could_ever_fit:
-            self._candidates = Minutes.of(())
-            return
-        timeline, fleet = self._timeline, self._timeline.fleet
-        for name in fleet.classes:
-            users = [n for n in self._needs if n.kind is not Kind.HOST and name in n.resources]
-            if len(users) < 2:
-                continue
-            grain = math.gcd(*(need.resources[name] for need in users))
-            wanted = sum(need.resources[name] * need.count for need in users) // grain
-            hosts = np.any([fleet.fit(need).suitable for need in users], axis=0)
-            unit = Need(Kind.FLAVOR, 1, {name: grain})
-            room = timeline.real_room(unit, timeline.real.free, hosts[timeline.real.host_of])
-            if room.max() < MOST_ON_A_HOST:
-                length = self._duration + 2 * timeline.cleaning
-                steps = timeline.real.sliding_total(room, length).shifted(timeline.cleaning)
-                self._candidates &= steps.at_least(wanted)
+    @cached_property
+    def _candidates(self) -> Minutes:
+        return reduce(Minutes.__and__, self._rivals.each_alone())
+
+    def _hope_after(self, miss: Minute, last: Minute) -> Minute | None:
+        while miss in self._candidates:
+            if self._sieve and (hope := self._sieve.first(miss, last)) != miss:
+                return hope
+            if not self._narrow():
+                later = self._turning_points.searchsorted(miss, side="right")
+                return next(iter(self._turning_points[later : later + 1].tolist()), None)
+        return miss
+
+    def _hope_before(self, miss: Minute, first: Minute) -> Minute | None:
+        while miss in self._candidates:
+            if self._sieve and (hope := self._sieve.last(first, miss)) != miss:
+                return hope
+            if not self._narrow():
+                earlier = self._turning_points.searchsorted(miss, side="right")
+                return int(self._turning_points[earlier - 1]) - 1 if earlier else None
+        return miss
+
+    def _narrow(self) -> bool:
+        """Bring in the next way of ruling candidates out, if any is left."""
+        self._narrowed += 1
+        if self._narrowed == 1:
+            bounds = self._rivals.by_displacement() if self.could_ever_fit else [Minutes.of(())]
+            self._candidates = reduce(Minutes.__and__, bounds, self._candidates)
+        elif self._narrowed == 2:
+            self._sieve = Sieve.of(self._rivals, self._candidates)
+        elif self._narrowed == 3:
+            self._candidates = reduce(Minutes.__and__, self._rivals.by_class(), self._candidates)
+        return self._narrowed <= 3
 
     @cached_property
     def _turning_points(self) -> Ints:

@@ -18,6 +18,12 @@ _LOW_BITS = 2**32 - 1
 _BIAS = 2**31
 
 
+def in_order(*times: Ints) -> Ints:
+    """Each time once. This is several times faster than `np.unique`, which hashes first."""
+    merged = np.sort(np.concatenate(times))
+    return np.append(merged[:1], merged[1:][merged[1:] != merged[:-1]])
+
+
 @dataclass(frozen=True, slots=True)
 class Steps:
     """A level that is 0 until the first time, and from each time on is the level beside it."""
@@ -41,7 +47,7 @@ class Steps:
         return Steps(self.times + minutes, self.levels)
 
     def lower(self, other: "Steps") -> "Steps":
-        times = np.union1d(self.times, other.times)
+        times = in_order(self.times, other.times)
         return Steps(times, np.minimum(self.at(times), other.at(times)))
 
     def at_least(self, level: int) -> "Minutes":

@@ -56,7 +56,7 @@ def place_in_turn(window: Window, needs: Sequence[Need]) -> dict[int, Ints] | No
 
 
 def flavor_room(window: Window, need: Need) -> Ints:
-    room = window.timeline.seen_room(need, window.seen, window.fleet.fit(need).seen_suitable)
+    room = window.seen_room(need)
     return room * 0 if meets_virtual_lease(window, need) else room
 
 
@@ -76,10 +76,13 @@ def pick_flavor(window: Window, need: Need) -> Ints | None:
 
 
 def pick_in_order(room: Ints, preferred: Mask, count: int) -> Ints | None:
-    if room.sum() < count:
-        return None
+    return None if room.sum() < count else fill_in_order(room, preferred, count)
+
+
+def fill_in_order(room: Ints, preferred: Mask, count: int) -> Ints:
+    """There is a row for each host. Any columns are separate cases."""
     first = fill(room * preferred, count)
-    return first + fill(room * ~preferred, count - int(first.sum()))
+    return first + fill(room * ~preferred, count - first.sum(axis=0))
 
 
 def pick_hosts(window: Window, need: Need, at_least: int, at_most: int) -> Ints | None:

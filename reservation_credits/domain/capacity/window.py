@@ -40,6 +40,9 @@ class Window:
     def room(self, need: Need) -> Ints:
         return self.timeline.real_room(need, self.real, self.fleet.fit(need).suitable)
 
+    def seen_room(self, need: Need) -> Ints:
+        return self.timeline.seen_room(need, self.seen, self.fleet.fit(need).seen_suitable)
+
     def after(self, need: Need, counts: Ints) -> "Window":
         """The window once a need has been given `counts` on each host."""
         window = copy.copy(self)

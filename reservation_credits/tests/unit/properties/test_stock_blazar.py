@@ -10,7 +10,7 @@ from reservation_credits.domain import alternatives
 from reservation_credits.domain.buyer import Buyer
 from reservation_credits.domain.capacity.fleet import Fleet
 from reservation_credits.domain.capacity.placing import place
-from reservation_credits.domain.capacity.search import supply
+from reservation_credits.domain.capacity.supply import supply
 from reservation_credits.domain.capacity.timeline import Placer, Timeline
 from reservation_credits.domain.capacity.window import Window
 from reservation_credits.domain.inventory import MaintenanceWindow
