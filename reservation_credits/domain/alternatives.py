@@ -8,8 +8,9 @@ from dataclasses import replace
 from itertools import islice
 
 from reservation_credits.domain import pricing
-from reservation_credits.domain.capacity.placing import place
+from reservation_credits.domain.capacity.placing import fits, place
 from reservation_credits.domain.capacity.search import Slot
+from reservation_credits.domain.capacity.stretch import Stretch
 from reservation_credits.domain.capacity.window import Window
 from reservation_credits.domain.errors import Unpriced
 from reservation_credits.domain.inventory import ORDINARY_CLASSES, Flavor
@@ -111,7 +112,9 @@ class _Finder:
                 return until(end)
             return {n: Claim(c.need, Span(start, end), c.hosts) for n, c in slot.items()}
 
-        yield from self._largest(OfferKind.SHORTER, ends, until, cut_to)
+        if ends:
+            stretch = Stretch(self._site.timeline, self._wish.needs, Span(start, ends[-1]))
+            yield from self._largest(OfferKind.SHORTER, ends, stretch.fits_until, until, cut_to)
 
     def fewer(self) -> Iterator[Offer]:
         """Several items shrink in proportion, and none is dropped."""
@@ -120,12 +123,18 @@ class _Finder:
         if most == 1 or not self._span_is_allowed:
             return
 
-        def scaled(size: int) -> Slot | None:
-            return place(window, [replace(n, count=-(-n.count * size // most)) for n in needs])
+        def scaled(size: int) -> list[Need]:
+            return [replace(need, count=-(-need.count * size // most)) for need in needs]
 
         room = min(self._judge.search.room(window, n) * most // n.count for n in needs)
         sizes = range(1, min(most - 1, room) + 1)
-        yield from self._largest(OfferKind.FEWER, sizes, scaled, lambda _, size: scaled(size))
+        yield from self._largest(
+            OfferKind.FEWER,
+            sizes,
+            lambda size: fits(window, scaled(size)),
+            lambda size: place(window, scaled(size)),
+            lambda _, size: place(window, scaled(size)),
+        )
 
     def other_flavor(self) -> Iterator[Offer]:
         """Swap one item, the one that is short of room if any is, for the most similar flavors."""
@@ -184,6 +193,7 @@ class _Finder:
         self,
         kind: OfferKind,
         sizes: Sequence[int],
+        has_room: Callable[[int], bool],
         slot_of: Callable[[int], Slot | None],
         cut_to: Callable[[Slot, int], Slot | None],
     ) -> Iterator[Offer]:
@@ -191,7 +201,7 @@ class _Finder:
         if not sizes:
             return
         if not (slot := slot_of(sizes[-1])):
-            sizes = sizes[: bisect_left(sizes, True, key=lambda size: not slot_of(size))]
+            sizes = sizes[: bisect_left(sizes, True, key=lambda size: not has_room(size))]
             if not sizes or not (slot := slot_of(sizes[-1])):
                 return
         largest = self._offer(kind, slot)

@@ -32,6 +32,7 @@ class Fleet:
         self.hosts = hosts
         self.by_id = {host.id: host for host in hosts}
         self.index = {host.id: n for n, host in enumerate(hosts)}
+        self._ids = np.array([host.id for host in hosts], dtype=object)
         self.classes = sorted({name for host in hosts for name in host.resources})
         self.row = {name: n for n, name in enumerate(self.classes)}
         self.capacity = self._table("capacity")
@@ -50,8 +51,7 @@ class Fleet:
 
     def placement(self, counts: Ints) -> Placement:
         used = counts.nonzero()[0]
-        ids = (self.hosts[n].id for n in used.tolist())
-        return dict(zip(ids, counts[used].tolist(), strict=True))
+        return dict(zip(self._ids[used].tolist(), counts[used].tolist(), strict=True))
 
     def counts(self, placement: Placement) -> Ints:
         """The inverse of `placement`, without any hosts that have left."""

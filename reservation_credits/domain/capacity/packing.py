@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reservation_credits.domain.capacity.steps import Ints
+from reservation_credits.domain.capacity.steps import Ints, Mask
 
 # The problem is NP-hard. Past this many table cells, a request counts as not fitting.
 WORK_LIMIT = 20_000_000
@@ -20,10 +20,8 @@ def pack(free: Ints, sizes: Ints, rooms: Ints, counts: Sequence[int]) -> Ints | 
     """
     wanted = np.array(counts)
     useful = rooms > 0
-    for row in range(len(free)):
-        able = useful[sizes[:, row] > 0].any(axis=0)
-        if free[row, able].sum() < sizes[:, row] @ wanted:
-            return None
+    if _too_much(free, sizes, useful, wanted):
+        return None
 
     # A host with room for only one kind loses nothing by taking all it can of that kind.
     contested = useful.sum(axis=0) > 1
@@ -44,6 +42,23 @@ def fill(room: Ints, count: int | Ints) -> Ints:
     """Take up to `count` from the room, in the order given."""
     taken: Ints = np.minimum(room, np.maximum(count - room.cumsum(axis=0) + room, 0))
     return taken
+
+
+def _too_much(free: Ints, sizes: Ints, useful: Mask, wanted: Ints) -> bool:
+    """Cheap proofs that there is no way. Without one, every host must be tried to find that out."""
+    for row in np.flatnonzero(sizes.any(axis=0)):
+        able = useful[sizes[:, row] > 0].any(axis=0)
+        grain = np.gcd.reduce(sizes[:, row])
+        if (free[row, able] // grain).sum() < sizes[:, row] // grain @ wanted:
+            return True
+    # Measured in one kind, another takes at least as many as would fit inside it.
+    for size in sizes:
+        if len(rows := np.flatnonzero(size)):
+            worth = (sizes[:, rows] // size[rows]).min(axis=1)
+            able = useful[worth > 0].any(axis=0)
+            if (free[rows] // size[rows, None]).min(axis=0)[able].sum() < worth @ wanted:
+                return True
+    return False
 
 
 def _share_out(free: Ints, sizes: Ints, rooms: Ints, wanted: Ints) -> Ints | None:

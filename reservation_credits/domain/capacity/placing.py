@@ -6,7 +6,7 @@ from dataclasses import replace
 from reservation_credits.domain.capacity import stock, tight
 from reservation_credits.domain.capacity.fleet import Fleet
 from reservation_credits.domain.capacity.packing import fill
-from reservation_credits.domain.capacity.steps import END_OF_TIME
+from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints
 from reservation_credits.domain.capacity.timeline import (
     WHOLE_CLAIM,
     Placer,
@@ -20,16 +20,22 @@ from reservation_credits.domain.spans import Minute, Span
 
 def place(window: Window, needs: Sequence[Need]) -> dict[int, Claim] | None:
     """Claims by the position of their need, in the order in which their leases must be made."""
-    if window.timeline.placer is Placer.BLAZAR:
-        placed = stock.place_in_turn(window, needs)
-    else:
-        placed = dict(enumerate(tight.place(window, needs) or ()))
-    if not placed:
+    if not (placed := _counts(window, needs)):
         return None
     return {
         n: Claim(needs[n], window.span, window.fleet.placement(counts))
         for n, counts in placed.items()
     }
+
+
+def fits(window: Window, needs: Sequence[Need]) -> bool:
+    return bool(_counts(window, needs))
+
+
+def _counts(window: Window, needs: Sequence[Need]) -> dict[int, Ints] | None:
+    if window.timeline.placer is Placer.BLAZAR:
+        return stock.place_in_turn(window, needs)
+    return dict(enumerate(tight.place(window, needs) or ()))
 
 
 def typical_claim(fleet: Fleet, need: Need, span: Span) -> Claim:

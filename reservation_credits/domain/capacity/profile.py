@@ -131,6 +131,19 @@ class Profile:
         free = self.free.take(columns, axis=1)
         return free if len(columns) == len(offsets) else np.minimum.reduceat(free, offsets, axis=1)
 
+    def running_lowest(self, span: Span) -> "Profile":
+        """What has been free ever since the start of a span. It answers `at` within that span."""
+        columns = self.columns(span)[0]
+        free = self.free.take(columns, axis=1)
+        # Each host lies below the last, so that one running minimum serves them all.
+        depth = self.host_of[columns] * (np.ptp(free) if free.size else 0)
+        free = np.minimum.accumulate(free - depth, axis=1) + depth
+        return Profile(self._keys[columns], free, len(self._host_keys))
+
+    def at(self, minute: Minute) -> Ints:
+        keys = self._host_keys | _key(0, minute)
+        return self.free.take(self._keys.searchsorted(keys, side="right") - 1, axis=1)
+
     def of_host(self, host: int, span: Span) -> list[tuple[Span, list[int]]]:
         """One host's segments within a span, each with what is free."""
         first = self._keys.searchsorted(_key(host, span.start), side="right") - 1

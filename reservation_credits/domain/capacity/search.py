@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from reservation_credits.domain.capacity import stock
-from reservation_credits.domain.capacity.placing import place
+from reservation_credits.domain.capacity.placing import fits, place
 from reservation_credits.domain.capacity.rivals import Rivals
 from reservation_credits.domain.capacity.sieve import Sieve
 from reservation_credits.domain.capacity.steps import Ints, Minutes
@@ -39,7 +39,7 @@ class Search:
 
     @cached_property
     def could_ever_fit(self) -> bool:
-        return place(Window(self._timeline.emptied(), Span(1, 2)), self._needs) is not None
+        return fits(Window(self._timeline.emptied(), Span(1, 2)), self._needs)
 
     def at(self, start: Minute) -> Slot | None:
         return place(Window(self._timeline, Span(start, start + self._duration)), self._needs)
@@ -153,11 +153,11 @@ class Search:
     def _turning_points(self) -> Ints:
         """The starts at which some claim comes into the window or leaves it."""
         timeline, fleet = self._timeline, self._timeline.fleet
-        fits = [fleet.fit(need) for need in self._needs]
+        suits = [fleet.fit(need) for need in self._needs]
         points = []
         for profile, hosts, reach in (
-            (timeline.real, [fit.suitable for fit in fits], self._duration - 1),
-            (timeline.seen, [fit.seen_matching for fit in fits], self._duration),
+            (timeline.real, [fit.suitable for fit in suits], self._duration - 1),
+            (timeline.seen, [fit.seen_matching for fit in suits], self._duration),
         ):
             if profile:
                 edges = profile.starts[np.any(hosts, axis=0)[profile.host_of]]

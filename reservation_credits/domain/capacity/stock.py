@@ -41,18 +41,20 @@ def place_in_turn(window: Window, needs: Sequence[Need]) -> dict[int, Ints] | No
     orders = [[*steered, *order] for order in islice(permutations(flavors), _ORDERS_TRIED)]
     if steered and flavors:
         orders.append([*flavors, *steered])
-    for order in orders:
-        placed, left = {}, window
-        for n in order:
-            need = needs[n]
-            counts = tight.pick(left, need) if n in steered else pick_flavor(left, need)
-            if counts is None or (counts > left.room(need)).any():
-                break
-            placed[n] = counts
-            if len(placed) == len(needs):
-                return placed
-            left = left.after(need, counts)
-    return None
+    return next(filter(None, (_in_turn(window, needs, order) for order in orders)), None)
+
+
+def _in_turn(window: Window, needs: Sequence[Need], order: list[int]) -> dict[int, Ints] | None:
+    placed, windows = {}, {}
+    for n in order:
+        need = needs[n]
+        counts = tight.pick(window, need) if need.kind is Kind.HOST else pick_flavor(window, need)
+        if counts is None:
+            return None
+        placed[n], windows[n], window = counts, window, window.after(need, counts)
+    # This comes last since it is dear and seldom fails. Steered leases pass by construction.
+    chosen = (n for n in order if needs[n].kind is not Kind.HOST)
+    return None if any((placed[n] > windows[n].room(needs[n])).any() for n in chosen) else placed
 
 
 def flavor_room(window: Window, need: Need) -> Ints:

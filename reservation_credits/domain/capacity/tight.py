@@ -1,6 +1,7 @@
 """This service's own choice of hosts: exact, snug, and sparing of scarce hosts."""
 
 from collections.abc import Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -20,6 +21,8 @@ def place(window: Window, needs: Sequence[Need]) -> list[Ints] | None:
         return None if counts is None else [counts]
     rooms = [window.room(need) for need in needs]
     if any(room.sum() < need.count for need, room in zip(needs, rooms, strict=True)):
+        return None
+    if any(_crowds_out(*pair) for pair in permutations(zip(needs, rooms, strict=True), 2)):
         return None
     return _greedily(window, needs, rooms) or _exactly(window, needs, rooms)
 
@@ -44,6 +47,14 @@ def pick(window: Window, need: Need) -> Ints | None:
     counts = np.zeros(len(window.fleet), dtype=np.int64)
     counts[hosts[full]], counts[hosts[last]] = room[full], rest
     return counts
+
+
+def _crowds_out(taker: tuple[Need, Ints], loser: tuple[Need, Ints]) -> bool:
+    """Whether whole hosts leave too little, even if they are those that another misses least."""
+    (takes, hosts), (loses, room) = taker, loser
+    if takes.kind is not Kind.HOST:
+        return False
+    return bool(room.sum() - np.sort(room[hosts > 0])[: takes.count].sum() < loses.count)
 
 
 def _greedily(window: Window, needs: Sequence[Need], rooms: Sequence[Ints]) -> list[Ints] | None:
