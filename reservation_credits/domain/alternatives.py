@@ -11,7 +11,6 @@ from reservation_credits.domain import pricing
 from reservation_credits.domain.capacity.placing import fits, place
 from reservation_credits.domain.capacity.search import Slot
 from reservation_credits.domain.capacity.stretch import Stretch
-from reservation_credits.domain.capacity.window import Window
 from reservation_credits.domain.errors import Unpriced
 from reservation_credits.domain.inventory import ORDINARY_CLASSES, Flavor
 from reservation_credits.domain.needs import Claim, Kind, Need
@@ -97,14 +96,17 @@ class _Finder:
             return
         last = min(self._wish.span.end - 1, rules.last_end(self._judge.now, start))
 
-        def until(end: int) -> Slot | None:
-            return place(Window(self._site.timeline, Span(start, end)), self._wish.needs)
-
         ends: Sequence[int] = range(start + SHORTEST_OFFER, last + 1)
         if rules.end_times:
             ends = rules.ends_between(start + SHORTEST_OFFER, last)
         elif not self._verdict.slot:
             ends = range(ends[0], self._judge.search.last_end(start, last) + 1) if ends else ends
+        if not ends:
+            return
+        stretch = Stretch(self._site.timeline, self._wish.needs, Span(start, ends[-1]))
+
+        def until(end: int) -> Slot | None:
+            return place(stretch.until(end), self._wish.needs)
 
         def cut_to(slot: Slot, end: int) -> Slot | None:
             # For less time, cheaper whole hosts may be free. Instances cost the same anywhere.
@@ -112,9 +114,7 @@ class _Finder:
                 return until(end)
             return {n: Claim(c.need, Span(start, end), c.hosts) for n, c in slot.items()}
 
-        if ends:
-            stretch = Stretch(self._site.timeline, self._wish.needs, Span(start, ends[-1]))
-            yield from self._largest(OfferKind.SHORTER, ends, stretch.fits_until, until, cut_to)
+        yield from self._largest(OfferKind.SHORTER, ends, stretch.fits_until, until, cut_to)
 
     def fewer(self) -> Iterator[Offer]:
         """Several items shrink in proportion, and none is dropped."""

@@ -51,7 +51,7 @@ class Lows(NamedTuple):
         edges[1:-1:2] = rows + minutes.searchsorted(self.starts[near])
         edges[2::2] = rows + minutes.searchsorted(self.ends[near])
         edges[-1] = hosts * len(minutes)
-        levels = np.zeros(len(edges) - 1, dtype=np.int32)
+        levels = np.zeros(len(edges) - 1, dtype=np.int64)
         levels[1::2] = self.levels[near]
         return levels.repeat(np.diff(edges)).reshape(hosts, len(minutes))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import permutations
+from itertools import permutations, starmap
 
 import numpy as np
 
@@ -38,11 +38,9 @@ class Rivals:
             yield supply.steps.at_least(need.count)
 
     def by_displacement(self) -> Iterator[Minutes]:
-        """What one need takes is lost to another's supply. This needs no further pass, or one."""
-        for taker, loser in permutations(range(len(self.needs)), 2):
-            if self.needs[taker].affinity is None and self.needs[loser].affinity is None:
-                if (bound := self._displacement(taker, loser)) is not None:
-                    yield bound
+        """What one need takes is lost to the supply of another."""
+        pairs = permutations((n for n, need in enumerate(self.needs) if need.affinity is None), 2)
+        return filter(None, starmap(self._displacement, pairs))
 
     def by_class(self) -> Iterator[Minutes]:
         """Together the needs want no more of any class than is free. This takes a pass a class."""
@@ -93,13 +91,24 @@ class Rivals:
             return None
         if takes.kind is Kind.HOST:
             return self._beside_whole_hosts(taker, loser)
-        if (
-            not timeline.seen
-            or self.left_by(taker, loser).any()
-            or self.left_by(loser, taker).any()
-        ):
+        if not timeline.seen:
+            return self._on_shared_hosts(taker, loser)
+        if self.left_by(taker, loser).any() or self.left_by(loser, taker).any():
             return None
         return self._on_other_hosts(taker, loser)
+
+    def _on_shared_hosts(self, taker: int, loser: int) -> Minutes:
+        """Each instance takes its share of whichever class limits the loser in a segment."""
+        takes, loses, fleet = self.needs[taker], self.needs[loser], self.timeline.fleet
+        usable = np.flatnonzero(self.supplies[taker].room)
+        room, amounts = self.supplies[loser].room[usable], dict(fleet.fit(takes).amounts)
+        lost = np.zeros_like(room)
+        for row, amount in fleet.fit(loses).amounts:
+            if share := amounts.get(row, 0) // amount:
+                limits = self.timeline.real.free[row, usable] // amount == room
+                np.maximum(lost, limits * share, out=lost)
+        least = int(lost.min(initial=MOST_ON_A_HOST)) * takes.count
+        return self.supplies[loser].total.at_least(loses.count + least)
 
     def _on_other_hosts(self, taker: int, loser: int) -> Minutes:
         """The taker's hosts are lost whole, at no better a rate than some segment offers."""

@@ -5,7 +5,7 @@ those are the answer. For several they are candidates, and each is tried by real
 Misses bring in ever dearer ways of ruling candidates out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
 from typing import TypeAlias
 
@@ -34,7 +34,7 @@ class Search:
         self._rules = rules
         self._needs = needs
         self._duration = duration
-        self._narrowed = 0
+        self._narrowings = [Search._weigh_in_pairs, Search._start_sieving, Search._weigh_by_class]
         self._sieve: Sieve | None = None
 
     @cached_property
@@ -120,6 +120,7 @@ class Search:
         return reduce(Minutes.__and__, self._rivals.each_alone())
 
     def _hope_after(self, miss: Minute, last: Minute) -> Minute | None:
+        """Where to look on from. That is the miss itself if it is no longer a candidate."""
         while miss in self._candidates:
             if self._sieve and (hope := self._sieve.first(miss, last)) != miss:
                 return hope
@@ -139,15 +140,22 @@ class Search:
 
     def _narrow(self) -> bool:
         """Bring in the next way of ruling candidates out, if any is left."""
-        self._narrowed += 1
-        if self._narrowed == 1:
-            bounds = self._rivals.by_displacement() if self.could_ever_fit else [Minutes.of(())]
-            self._candidates = reduce(Minutes.__and__, bounds, self._candidates)
-        elif self._narrowed == 2:
-            self._sieve = Sieve.of(self._rivals, self._candidates)
-        elif self._narrowed == 3:
-            self._candidates = reduce(Minutes.__and__, self._rivals.by_class(), self._candidates)
-        return self._narrowed <= 3
+        if not self._narrowings:
+            return False
+        self._narrowings.pop(0)(self)
+        return True
+
+    def _weigh_in_pairs(self) -> None:
+        self._keep(self._rivals.by_displacement() if self.could_ever_fit else [Minutes.of(())])
+
+    def _start_sieving(self) -> None:
+        self._sieve = Sieve.of(self._rivals, self._candidates)
+
+    def _weigh_by_class(self) -> None:
+        self._keep(self._rivals.by_class())
+
+    def _keep(self, bounds: Iterable[Minutes]) -> None:
+        self._candidates = reduce(Minutes.__and__, bounds, self._candidates)
 
     @cached_property
     def _turning_points(self) -> Ints:

@@ -15,8 +15,8 @@ from reservation_credits.domain.needs import Kind
 from reservation_credits.domain.spans import Minute
 
 # Hosts times starts in one batch: enough to repay NumPy's overhead, and few enough for the cache.
-_CELLS = 2**15
-_FEWEST_STARTS = 32
+_CELLS = 2**14
+_FEWEST_STARTS = 24
 
 
 class Sieve:

@@ -84,7 +84,8 @@ def pick_in_order(room: Ints, preferred: Mask, count: int) -> Ints | None:
 def fill_in_order(room: Ints, preferred: Mask, count: int) -> Ints:
     """There is a row for each host. Any columns are separate cases."""
     first = fill(room * preferred, count)
-    return first + fill(room * ~preferred, count - first.sum(axis=0))
+    rest = count - first.sum(axis=0)
+    return first + fill(room * ~preferred, rest) if rest.any() else first
 
 
 def pick_hosts(window: Window, need: Need, at_least: int, at_most: int) -> Ints | None:

@@ -1,7 +1,7 @@
 """Whether needs fit from one start until each of many ends, without a fresh read for each."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -19,18 +19,21 @@ class Stretch:
         self._timeline = timeline
         self._needs = needs
         self._longest = longest
+        self._whole = Window(timeline, longest)
         self._answers: dict[int, bool] = {}
-        self._running = cache(self._running_lowest)
+        self._running = cache(partial(_running_lowest, longest.end + 1 + timeline.cleaning))
 
     def fits_until(self, end: Minute) -> bool:
         passed = int(self._turning_points.searchsorted(end))
         if passed not in self._answers:
-            window = _Shortened(self._timeline, Span(self._longest.start, end), self._running)
-            self._answers[passed] = fits(window, self._needs)
+            self._answers[passed] = fits(self.until(end), self._needs)
         return self._answers[passed]
 
-    def _running_lowest(self, profile: Profile, start: Minute) -> Profile:
-        return profile.running_lowest(Span(start, self._longest.end + 1 + self._timeline.cleaning))
+    def until(self, end: Minute) -> Window:
+        # The longest is tried first, and if that fits there is nothing to share a read with.
+        if end == self._longest.end:
+            return self._whole
+        return _Shortened(self._timeline, Span(self._longest.start, end), self._running)
 
     @cached_property
     def _turning_points(self) -> Ints:
@@ -43,6 +46,10 @@ class Stretch:
             margins = {0, timeline.cleaning}
             points += [self._running(timeline.seen, start - m).starts - m - 1 for m in margins]
         return np.sort(np.concatenate(points))
+
+
+def _running_lowest(end: Minute, profile: Profile, start: Minute) -> Profile:
+    return profile.running_lowest(Span(start, end))
 
 
 class _Shortened(Window):
