@@ -197,8 +197,10 @@ def _key(host: int, time: Minute) -> int:
 def _nearest(levels: Ints, origins: Ints, direction: int, passes: np.ufunc) -> Ints:
     """From each origin, the nearest index in a direction whose level it does not pass over."""
     pointer = np.arange(direction, len(levels) + direction)
-    moving = origins
-    while len(moving := moving[passes(levels[pointer[moving]], levels[moving])]):
+    moving, own, reached = origins, levels[origins], origins + direction
+    # Indexing by a mask this irregular is several times slower than by positions.
+    while len(onward := passes(levels[reached], own).nonzero()[0]):
         # Whatever the neighbour has passed over can be passed over too.
-        pointer[moving] = pointer[pointer[moving]]
+        moving, own, reached = moving[onward], own[onward], pointer[reached[onward]]
+        pointer[moving] = reached
     return pointer[origins]

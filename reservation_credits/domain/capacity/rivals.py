@@ -8,14 +8,7 @@ from itertools import permutations, starmap
 import numpy as np
 
 from reservation_credits.domain.capacity.profile import Lows
-from reservation_credits.domain.capacity.steps import (
-    END_OF_TIME,
-    Ints,
-    Mask,
-    Minutes,
-    Steps,
-    in_order,
-)
+from reservation_credits.domain.capacity.steps import Ints, Mask, Minutes, Steps, in_order
 from reservation_credits.domain.capacity.supply import Supply, real_lows, seen_lows
 from reservation_credits.domain.capacity.timeline import ANY_CLAIM, MOST_ON_A_HOST, Timeline
 from reservation_credits.domain.capacity.window import Window
@@ -31,7 +24,8 @@ class Rivals:
         self.needs = needs
         self.supplies = Supply.of_each(timeline, needs, duration)
         self._duration = duration
-        self._vacant = Window(timeline.emptied(), Span(1, 2))
+        self._left: dict[tuple[int, int], Ints] = {}
+        self.vacant = Window(timeline.emptied(), Span(1, 2))
 
     def each_alone(self) -> Iterator[Minutes]:
         for need, supply in zip(self.needs, self.supplies, strict=True):
@@ -60,7 +54,7 @@ class Rivals:
     @cached_property
     def hosts(self) -> Mask:
         """Those on which any of the needs could be placed."""
-        hosts: Mask = np.any([self._room(self._vacant, need) for need in self.needs], axis=0)
+        hosts: Mask = np.any([self._room(self.vacant, need) for need in self.needs], axis=0)
         return hosts
 
     @cached_property
@@ -73,8 +67,10 @@ class Rivals:
 
     def left_by(self, taker: int, loser: int) -> Ints:
         """The most room that one need can find on each host once another has any part of it."""
-        touched = np.ones(len(self.timeline.fleet), dtype=np.int64)
-        return self._room(self._vacant.after(self.needs[taker], touched), self.needs[loser])
+        if (taker, loser) not in self._left:
+            touched = self.vacant.after(self.needs[taker], np.ones(len(self.timeline.fleet), int))
+            self._left[taker, loser] = self._room(touched, self.needs[loser])
+        return self._left[taker, loser]
 
     def _room(self, window: Window, need: Need) -> Ints:
         if self.timeline.seen and need.kind is not Kind.HOST:
@@ -100,7 +96,7 @@ class Rivals:
     def _on_shared_hosts(self, taker: int, loser: int) -> Minutes:
         """Each instance takes its share of whichever class limits the loser in a segment."""
         takes, loses, fleet = self.needs[taker], self.needs[loser], self.timeline.fleet
-        usable = np.flatnonzero(self.supplies[taker].room)
+        usable = np.flatnonzero(self.supplies[taker].room > 0)
         room, amounts = self.supplies[loser].room[usable], dict(fleet.fit(takes).amounts)
         lost = np.zeros_like(room)
         for row, amount in fleet.fit(loses).amounts:
@@ -113,15 +109,16 @@ class Rivals:
     def _on_other_hosts(self, taker: int, loser: int) -> Minutes:
         """The taker's hosts are lost whole, at no better a rate than some segment offers."""
         taken, lost = self.supplies[taker].room, self.supplies[loser].room
-        usable = np.flatnonzero(taken)
-        least = (lost[usable] * self.needs[taker].count // taken[usable]).min(initial=END_OF_TIME)
-        return self.supplies[loser].total.at_least(self.needs[loser].count + int(least))
+        usable = np.flatnonzero(taken > 0)
+        rate = (lost[usable] / taken[usable]).min(initial=MOST_ON_A_HOST)
+        least = math.floor(rate * self.needs[taker].count)
+        return self.supplies[loser].total.at_least(self.needs[loser].count + least)
 
     def _beside_whole_hosts(self, taker: int, loser: int) -> Minutes | None:
         """At best, whole hosts come first from those that instances cannot use in full."""
         takes, loses = self.needs[taker], self.needs[loser]
         whole, instances = self.supplies[taker], self.supplies[loser]
-        room = np.minimum(self._room(self._vacant, loses), instances.enough)
+        room = np.minimum(self._room(self.vacant, loses), instances.enough)
         contested = (room > 0) & self.timeline.fleet.fit(takes).suitable
         # An idle host that is closed for maintenance still has room as far as Blazar can see.
         if not contested.any() or (self.timeline.seen and self.timeline.has_maintenance):

@@ -2,10 +2,10 @@
 
 One pass over the timeline gives the starts at which each need would fit alone. For a single need
 those are the answer. For several they are candidates, and each is tried by really placing them.
-Misses bring in ever dearer ways of ruling candidates out.
+A miss brings in dearer ways of ruling candidates out, and the last resort is to try every change.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from typing import TypeAlias
 
@@ -34,12 +34,12 @@ class Search:
         self._rules = rules
         self._needs = needs
         self._duration = duration
-        self._narrowings = [Search._weigh_in_pairs, Search._start_sieving, Search._weigh_by_class]
+        self._weighed_by_class = False
         self._sieve: Sieve | None = None
 
     @cached_property
     def could_ever_fit(self) -> bool:
-        return fits(Window(self._timeline.emptied(), Span(1, 2)), self._needs)
+        return fits(self._rivals.vacant, self._needs)
 
     def at(self, start: Minute) -> Slot | None:
         return place(Window(self._timeline, Span(start, start + self._duration)), self._needs)
@@ -117,7 +117,10 @@ class Search:
 
     @cached_property
     def _candidates(self) -> Minutes:
-        return reduce(Minutes.__and__, self._rivals.each_alone())
+        bounds = [*self._rivals.each_alone()]
+        if len(bounds) > 1 and self.could_ever_fit:
+            bounds += self._rivals.by_displacement()
+        return reduce(Minutes.__and__, bounds)
 
     def _hope_after(self, miss: Minute, last: Minute) -> Minute | None:
         """Where to look on from. That is the miss itself if it is no longer a candidate."""
@@ -140,22 +143,16 @@ class Search:
 
     def _narrow(self) -> bool:
         """Bring in the next way of ruling candidates out, if any is left."""
-        if not self._narrowings:
+        if not self.could_ever_fit:
+            self._candidates = Minutes.of(())
+        elif not self._sieve and Sieve.suits(self._rivals):
+            self._sieve = Sieve(self._rivals, self._candidates)
+        elif not self._weighed_by_class:
+            self._weighed_by_class = True
+            self._candidates = reduce(Minutes.__and__, self._rivals.by_class(), self._candidates)
+        else:
             return False
-        self._narrowings.pop(0)(self)
         return True
-
-    def _weigh_in_pairs(self) -> None:
-        self._keep(self._rivals.by_displacement() if self.could_ever_fit else [Minutes.of(())])
-
-    def _start_sieving(self) -> None:
-        self._sieve = Sieve.of(self._rivals, self._candidates)
-
-    def _weigh_by_class(self) -> None:
-        self._keep(self._rivals.by_class())
-
-    def _keep(self, bounds: Iterable[Minutes]) -> None:
-        self._candidates = reduce(Minutes.__and__, bounds, self._candidates)
 
     @cached_property
     def _turning_points(self) -> Ints:

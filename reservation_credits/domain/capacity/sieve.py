@@ -27,11 +27,6 @@ class Sieve:
         self._hosts = int(rivals.hosts.sum())
         self._idle = rivals.idle.on(rivals.hosts)
         self._rooms = {each: each.by_host.on(rivals.hosts) for each in rivals.supplies}
-        needs = range(len(rivals.needs))
-        self._left = [
-            {other: rivals.left_by(n, other)[rivals.hosts, None] for other in needs if other != n}
-            for n in needs
-        ]
         totals = (each.total.times for each in self._rooms)
         times = in_order(candidates.edges, self._idle.edges, *totals)
         inside = np.flatnonzero(candidates.edges.searchsorted(times, side="right") % 2)
@@ -39,12 +34,10 @@ class Sieve:
         self._tested = np.zeros(len(inside), dtype=bool)
         self._hopeful = np.ones(len(inside), dtype=bool)
 
-    @classmethod
-    def of(cls, rivals: Rivals, candidates: Minutes) -> "Sieve | None":
-        needs = rivals.needs
-        if rivals.timeline.seen and len(needs) > 1 and all(n.affinity is None for n in needs):
-            return cls(rivals, candidates)
-        return None
+    @staticmethod
+    def suits(rivals: Rivals) -> bool:
+        plain = all(need.affinity is None for need in rivals.needs)
+        return plain and len(rivals.needs) > 1 and rivals.timeline.seen is not None
 
     def first(self, first: Minute, last: Minute) -> Minute | None:
         """The earliest start from `first` to `last` that passes."""
@@ -73,15 +66,17 @@ class Sieve:
         rooms = [tables[each] for each in self._rivals.supplies]
         busy = self._idle.table(self._hosts, starts) == 0
         passes = np.zeros(len(starts), dtype=bool)
-        for n, left in enumerate(self._left):
+        for n in range(len(needs)):
             taken = self._taken(n, rooms[n], busy)
-            fit = [
-                np.where(taken, np.minimum(rooms[other], most), rooms[other]).sum(axis=0)
-                >= needs[other].count
-                for other, most in left.items()
-            ]
-            passes |= np.all(fit, axis=0)
+            others = (other for other in range(len(needs)) if other != n)
+            passes |= np.all([self._fits(n, taken, m, rooms[m]) for m in others], axis=0)
         return passes
+
+    def _fits(self, taker: int, taken: Mask, loser: int, room: Ints) -> Mask:
+        most = self._rivals.left_by(taker, loser)[self._rivals.hosts, None]
+        left = np.where(taken, np.minimum(room, most), room) if most.any() else room * ~taken
+        fits: Mask = left.sum(axis=0) >= self._rivals.needs[loser].count
+        return fits
 
     def _taken(self, n: int, room: Ints, busy: Mask) -> Mask:
         """The hosts that a need gets if it goes first."""

@@ -52,7 +52,8 @@ class ShortcutsTest(unittest.TestCase):
             if fits(Window(timeline, Span(start, start + minutes)), needs):
                 for bound in (*rivals.by_displacement(), *rivals.by_class()):
                     self.assertIn(start, bound)
-                if sieve := Sieve.of(rivals, Minutes.of([STARTS])):
+                if Sieve.suits(rivals):
+                    sieve = Sieve(rivals, Minutes.of([STARTS]))
                     self.assertEqual(start, sieve.first(start, STARTS.end))
                     self.assertEqual(start, sieve.last(STARTS.start, start))
 
