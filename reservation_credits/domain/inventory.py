@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from reservation_credits.domain.spans import Span
 
@@ -24,7 +25,7 @@ class Resource:
         return self.capacity - self.on_children - self.drift
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Host:
     id: str
     name: str
@@ -33,6 +34,11 @@ class Host:
     child_traits: tuple[str, ...] = ()
     properties: Mapping[str, str | int | float] = field(default_factory=dict)
     reservable: bool = True
+
+    @cached_property
+    def size(self) -> tuple[tuple[str, int], ...]:
+        """The totals, in a form by which equal hosts can be counted."""
+        return tuple(sorted(self.totals.items()))
 
     @property
     def totals(self) -> dict[str, int]:
