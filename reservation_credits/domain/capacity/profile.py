@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints, Steps
+from reservation_credits.domain.capacity.steps import END_OF_TIME, Ints, Mask, Steps
 from reservation_credits.domain.spans import Minute, Span
 
 
@@ -15,6 +15,45 @@ class Use(NamedTuple):
     start: Minute
     end: Minute
     amounts: Ints  # a column, with one amount a row
+
+
+class Lows(NamedTuple):
+    """A level on each host for each start: spans in order of host and time, with 0 between."""
+
+    hosts: Ints
+    starts: Ints
+    ends: Ints
+    levels: Ints
+
+    @property
+    def edges(self) -> Ints:
+        return np.append(self.starts, self.ends)
+
+    def total(self) -> Steps:
+        return Steps.adding(self.starts, self.ends, self.levels)
+
+    def shifted(self, minutes: int) -> "Lows":
+        return self._replace(starts=self.starts + minutes, ends=self.ends + minutes)
+
+    def on(self, hosts: Mask) -> "Lows":
+        """For just some hosts, which are numbered afresh."""
+        if hosts.all():
+            return self
+        kept = np.flatnonzero(hosts[self.hosts])
+        numbers = (hosts.cumsum() - 1)[self.hosts[kept]]
+        return Lows(numbers, self.starts[kept], self.ends[kept], self.levels[kept])
+
+    def table(self, hosts: int, minutes: Ints) -> Ints:
+        """A row for each host and a column for each of some minutes, which must be in order."""
+        near = np.flatnonzero((self.starts <= minutes[-1]) & (self.ends > minutes[0]))
+        rows = self.hosts[near] * len(minutes)
+        edges = np.zeros(2 * len(near) + 2, dtype=np.int64)
+        edges[1:-1:2] = rows + minutes.searchsorted(self.starts[near])
+        edges[2::2] = rows + minutes.searchsorted(self.ends[near])
+        edges[-1] = hosts * len(minutes)
+        levels = np.zeros(len(edges) - 1, dtype=np.int64)
+        levels[1::2] = self.levels[near]
+        return levels.repeat(np.diff(edges)).reshape(hosts, len(minutes))
 
 
 class Profile:
@@ -92,6 +131,19 @@ class Profile:
         free = self.free.take(columns, axis=1)
         return free if len(columns) == len(offsets) else np.minimum.reduceat(free, offsets, axis=1)
 
+    def running_lowest(self, span: Span) -> "Profile":
+        """What has been free ever since the start of a span. It answers `at` within that span."""
+        columns = self.columns(span)[0]
+        free = self.free.take(columns, axis=1)
+        # Each host lies below the last, so that one running minimum serves them all.
+        depth = self.host_of[columns] * (np.ptp(free) if free.size else 0)
+        free = np.minimum.accumulate(free - depth, axis=1) + depth
+        return Profile(self._keys[columns], free, len(self._host_keys))
+
+    def at(self, minute: Minute) -> Ints:
+        keys = self._host_keys | _key(0, minute)
+        return self.free.take(self._keys.searchsorted(keys, side="right") - 1, axis=1)
+
     def of_host(self, host: int, span: Span) -> list[tuple[Span, list[int]]]:
         """One host's segments within a span, each with what is free."""
         first = self._keys.searchsorted(_key(host, span.start), side="right") - 1
@@ -115,7 +167,11 @@ class Profile:
         return int(falls[fatal] >> 32) if fatal < len(falls) else None
 
     def sliding_total(self, levels: Ints, length: int) -> Steps:
-        """For each start, the sum over hosts of the lowest level in the next `length` minutes.
+        """For each start, the sum over hosts of the lowest level in the next `length` minutes."""
+        return self.sliding_lows(levels, length).total()
+
+    def sliding_lows(self, levels: Ints, length: int) -> Lows:
+        """For each host and start, the lowest level in the next `length` minutes.
 
         `levels` has one entry a segment. A segment sets a host's minimum for just those windows
         that touch it and reach no lower segment on either side, so each adds one weighted span.
@@ -130,7 +186,8 @@ class Profile:
         first = np.maximum(ends[left], starts[positive] - length + 1)
         last = np.minimum(ends[right - 1] - length + 1, ends[positive])
         real = np.flatnonzero(first < last)
-        return Steps.adding(first[real], last[real], levels[positive[real]])
+        setting = positive[real]
+        return Lows(self.host_of[kept[setting]], first[real], last[real], levels[setting])
 
 
 def _key(host: int, time: Minute) -> int:
@@ -140,8 +197,10 @@ def _key(host: int, time: Minute) -> int:
 def _nearest(levels: Ints, origins: Ints, direction: int, passes: np.ufunc) -> Ints:
     """From each origin, the nearest index in a direction whose level it does not pass over."""
     pointer = np.arange(direction, len(levels) + direction)
-    moving = origins
-    while len(moving := moving[passes(levels[pointer[moving]], levels[moving])]):
+    moving, own, reached = origins, levels[origins], origins + direction
+    # Indexing by a mask this irregular is several times slower than by positions.
+    while len(onward := passes(levels[reached], own).nonzero()[0]):
         # Whatever the neighbour has passed over can be passed over too.
-        pointer[moving] = pointer[pointer[moving]]
+        moving, own, reached = moving[onward], own[onward], pointer[reached[onward]]
+        pointer[moving] = reached
     return pointer[origins]
