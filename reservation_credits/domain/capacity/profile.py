@@ -144,6 +144,16 @@ class Profile:
         keys = self._host_keys | _key(0, minute)
         return self.free.take(self._keys.searchsorted(keys, side="right") - 1, axis=1)
 
+    def slack(self, span: Span, hosts: Ints, reach: int) -> Ints:
+        """On each host, the minutes from a span back to the last change and on to the next."""
+        last = self._keys.searchsorted(hosts << 32 | _key(0, span.start), side="right") - 1
+        following = self.starts.take(
+            self._keys.searchsorted(hosts << 32 | _key(0, span.end)), mode="wrap"
+        )
+        after = np.where(following, following - span.end, reach)
+        slack: Ints = np.minimum(span.start - self.starts[last], reach) + np.minimum(after, reach)
+        return slack
+
     def of_host(self, host: int, span: Span) -> list[tuple[Span, list[int]]]:
         """One host's segments within a span, each with what is free."""
         first = self._keys.searchsorted(_key(host, span.start), side="right") - 1

@@ -10,7 +10,10 @@ from reservation_credits.domain.capacity.steps import Ints
 from reservation_credits.domain.capacity.timeline import ANY_CLAIM, MARKERS
 from reservation_credits.domain.capacity.window import Window
 from reservation_credits.domain.needs import Kind, Need
+from reservation_credits.domain.spans import DAY
 
+_MOST_TO_FIT_IN_TIME = 16  # a larger need takes most of what is free, so the choice gains little
+_REACH = 4 * DAY
 _HOST_SHARES = 2**24  # an instance takes one of these and a whole-host claim takes them all
 
 
@@ -35,15 +38,20 @@ def pick(window: Window, need: Need) -> Ints | None:
     room = window.room(need)
     hosts = (room >= (need.count if need.affinity else 1)).nonzero()[0]
     room, waste = room[hosts], window.fleet.fit(need).waste[hosts]
-    order = ((waste << 32) - room).argsort(kind="stable")
-    total = room[order].cumsum()
-    if (filled := int(total.searchsorted(need.count))) == len(hosts):
+    if room.sum() < need.count:
         return None
+    # Among equals, the host on which it leaves the least idle time to either side.
+    slack = np.zeros_like(room)
+    if need.kind is not Kind.HOST and need.count <= _MOST_TO_FIT_IN_TIME:
+        slack = window.timeline.real.slack(window.span, hosts, _REACH)
+    order = np.lexsort((slack, (waste << 32) - room))
+    total = room[order].cumsum()
+    filled = int(total.searchsorted(need.count))
     full, spare = order[:filled], order[filled:]
     rest = need.count - (total[filled - 1] if filled else 0)
     spare = spare[room[spare] >= rest]
     untouched = window.real[ANY_CLAIM, hosts[spare]] == 0
-    last = spare[(waste[spare] << 32 | untouched << 31 | room[spare]).argmin()]
+    last = spare[np.lexsort((slack[spare], room[spare], untouched, waste[spare]))[0]]
     counts = np.zeros(len(window.fleet), dtype=np.int64)
     counts[hosts[full]], counts[hosts[last]] = room[full], rest
     return counts
