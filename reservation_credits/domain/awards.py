@@ -9,6 +9,7 @@ from reservation_credits.domain.amounts import Ticks, spoken_amount
 from reservation_credits.domain.errors import InvalidInput
 from reservation_credits.domain.ledger import Grant
 from reservation_credits.domain.spans import Minute, Span, hull
+from reservation_credits.domain.spelling import folded
 from reservation_credits.domain.splitting import Part
 
 
@@ -27,7 +28,7 @@ class Terms:
     @property
     def key(self) -> str:
         """What makes it the same award in a later import."""
-        name = self.reference or f"\n{self.span.start} {self.span.end}"
+        name = folded(self.reference) or f"\n{self.span.start} {self.span.end}"
         return f"{self.project_id}\n{self.unit}\n{name}"
 
 
@@ -105,6 +106,7 @@ def _completed(terms: Terms, known: Terms | None) -> Terms:
     percent = terms.carry_over_percent
     return replace(
         terms,
+        reference=known.reference,  # a match keeps its first spelling
         part_months=terms.part_months or known.part_months,
         carry_over_percent=known.carry_over_percent if percent is None else percent,
     )

@@ -42,7 +42,7 @@ class Importer:
         self._known: dict[str, list[Award]] = defaultdict(list)
         for award in awards.gather(account.grants.values()):
             # Equal dates alone do not make a row the same as a grant that was made by itself.
-            if award.grants[0].reference or award.grants[0].award_id:
+            if award.grants[0].reference.strip() or award.grants[0].award_id:
                 self._known[award.terms.key].append(award)
 
     def plan(self, terms: Terms) -> Step:

@@ -88,7 +88,11 @@ class SiteDriver(Protocol):
 
 class Directory(Protocol):
     def find(self, name_or_id: str) -> Project: ...
-    def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]: ...
+    def find_all(
+        self, names_or_ids: Collection[str], known_ids: Collection[str] = ()
+    ) -> dict[str, Project | InvalidInput]:
+        """An exact match wins. Failing that, letter case and stray spaces do not matter."""
+
     def names(self) -> Mapping[str, str]: ...
     def find_user(self, name_or_id: str) -> tuple[str, str]:
         """The user's id and name."""

@@ -64,7 +64,7 @@ class GrantImport:
         core, faults = self._core, _Faults(list(unreadable))
         with core.store.read() as records:
             units = [unit.name for unit in records.catalog.units()]
-        found = self._projects.find_all({row.terms.project_id for row in rows})
+        found = self._projects.find_all(dict.fromkeys(row.terms.project_id for row in rows))
         sound = list(_sound_rows(rows, found, units, faults))
         projects = {project.id: project for _, project in sound}
 

@@ -23,9 +23,10 @@ class Projects:
 
     def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]:
         """Each project, or why it cannot be found."""
-        known = {id_: Project(id_, name) for id_, name in self.names(names_or_ids).items()}
+        names = self.names(None)
+        known = {id_: Project(id_, names[id_]) for id_ in names_or_ids if id_ in names}
         others = [each for each in names_or_ids if each not in known]
-        return {**known, **(self._directory.find_all(others) if others else {})}
+        return {**known, **(self._directory.find_all(others, names) if others else {})}
 
     def names(self, project_ids: Collection[str] | None) -> dict[str, str]:
         """The names of some projects, or of all that are known here."""

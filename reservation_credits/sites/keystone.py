@@ -13,6 +13,7 @@ from oslo_config import cfg
 
 from reservation_credits.domain.errors import InvalidInput, SiteUnavailable
 from reservation_credits.domain.projects import Project
+from reservation_credits.domain.spelling import folded
 
 _CONNECTIONS = 64
 
@@ -36,6 +37,23 @@ def reaching(service: str) -> Iterator[None]:
         raise SiteUnavailable(f"{service} is not answering; try again later.") from error
 
 
+class _Index:
+    """Projects under every way to name them."""
+
+    def __init__(self) -> None:
+        self._exact: dict[str, list[Project]] = defaultdict(list)
+        self._loose: dict[str, list[Project]] = defaultdict(list)
+
+    def add(self, project: Project, names: Collection[str]) -> None:
+        for name in set(names):
+            self._exact[name].append(project)
+        for name in set(map(folded, names)):
+            self._loose[name].append(project)
+
+    def matches(self, wanted: str) -> list[Project]:
+        return self._exact.get(wanted.strip()) or self._loose.get(folded(wanted), [])
+
+
 class KeystoneDirectory:
     def __init__(self, session: Session, interface: str) -> None:
         self._keystone = adapter.Adapter(
@@ -45,16 +63,18 @@ class KeystoneDirectory:
     def find(self, name_or_id: str) -> Project:
         return _only("project", name_or_id, self._matches("project", name_or_id))
 
-    def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]:
+    def find_all(
+        self, names_or_ids: Collection[str], known_ids: Collection[str] = ()
+    ) -> dict[str, Project | InvalidInput]:
         """Two calls serve for any number, unless Keystone is set to cut its lists short."""
         index = self._index()
         found: dict[str, Project | InvalidInput] = {}
         for wanted in names_or_ids:
             try:
                 if index is None:
-                    found[wanted] = self.find(wanted)
+                    found[wanted] = self.find(wanted.strip())
                 else:
-                    found[wanted] = _only("project", wanted, index.get(wanted.casefold(), []))
+                    found[wanted] = _only("project", wanted, index.matches(wanted))
             except InvalidInput as error:
                 found[wanted] = error
         return found
@@ -75,18 +95,16 @@ class KeystoneDirectory:
         users = (self._get(f"/users/{quote(user_id)}")["user"] for user_id in sorted(user_ids))
         return [str(user["email"]) for user in users if user.get("email") and user["enabled"]]
 
-    def _index(self) -> dict[str, list[Project]] | None:
-        """Projects under every way to name them. Like Keystone on MariaDB, it ignores case."""
+    def _index(self) -> _Index | None:
         projects, domains = self._get("/projects"), self._get("/domains")
         if projects.get("truncated") or domains.get("truncated"):
             return None
         domain_names = {domain["id"]: domain["name"] for domain in domains["domains"]}
-        index = defaultdict(list)
+        index = _Index()
         for each in projects["projects"]:
             name, domain = each["name"], each["domain_id"]
             qualified = f"{name}@{domain}", f"{name}@{domain_names.get(domain, domain)}"
-            for key in {key.casefold() for key in (each["id"], name, *qualified)}:
-                index[key].append(Project(each["id"], name))
+            index.add(Project(each["id"], name), [each["id"], name, *qualified])
         return index
 
     def _matches(self, kind: str, name_or_id: str) -> list[Project]:
@@ -118,6 +136,9 @@ class KeystoneDirectory:
 
 
 def _only(kind: str, wanted: str, found: Sequence[Project]) -> Project:
+    if len(spellings := sorted({each.name for each in found})) > 1:
+        choices = " or ".join(map(repr, spellings))
+        raise InvalidInput(f"{kind}_id", f"it could be {choices}; spell it exactly")
     if len(found) > 1:
         raise InvalidInput(f"{kind}_id", f"several domains have it; say {wanted}@DOMAIN")
     if not found:
@@ -131,8 +152,22 @@ class OpenDirectory:
     def find(self, name_or_id: str) -> Project:
         return Project(name_or_id, name_or_id)
 
-    def find_all(self, names_or_ids: Collection[str]) -> dict[str, Project | InvalidInput]:
-        return {each: self.find(each) for each in names_or_ids}
+    def find_all(
+        self, names_or_ids: Collection[str], known_ids: Collection[str] = ()
+    ) -> dict[str, Project | InvalidInput]:
+        """A new project is spelled as where it first appears."""
+        index = _Index()
+        for id_ in known_ids:
+            index.add(self.find(id_), [id_])
+        found: dict[str, Project | InvalidInput] = {}
+        for wanted in names_or_ids:
+            if (name := wanted.strip()) and not index.matches(name):
+                index.add(self.find(name), [name])
+            try:
+                found[wanted] = _only("project", wanted, index.matches(wanted))
+            except InvalidInput as error:
+                found[wanted] = error
+        return found
 
     def names(self) -> Mapping[str, str]:
         return {}

@@ -109,7 +109,7 @@ def _row(row: NewRow, new: NewImport) -> Row:
         row.unit,
         ticks(row.amount),
         Span(int(row.start), int(row.end)),
-        row.reference or "",
+        (row.reference or "").strip(),
         MONTHS_IN[new.split] if new.split else None,
         new.carry_over_percent,
     )

@@ -65,6 +65,29 @@ class Committee:
         self.assertEqual(["create"], actions(send(service, row(5), dry_run=True)))
         self.assertEqual(before, service.contents())
 
+    def test_letter_case_and_stray_spaces_make_no_second_award(self):
+        service = self.service()
+        first = row(10, reference="RAC 17"), row(20, 3, project_id="ASTRO ", reference="RAC 18")
+        self.assertEqual(["create"] * 2, actions(send(service, *first)))
+        again = row(10, project_id="Astro", reference=" rac  17"), row(30, 3, reference="Rac 18")
+        self.assertEqual(["unchanged", "update"], actions(send(service, *again)))
+        grants = service.request("GET", "/v1/grants", ADMIN).json["grants"]
+        self.assertEqual(
+            [("astro", "RAC 17", 10), ("astro", "RAC 18", 30)],
+            [(grant["project_id"], grant["reference"], grant["amount"]) for grant in grants],
+        )
+        [error] = send(service, first[0], again[0] | {"row": 3})["errors"]
+        self.assertIn("row 2 is the same award", error["detail"])
+
+    def test_an_exact_project_name_wins_and_a_doubtful_one_is_refused(self):
+        service = self.service()
+        service.grant("astro", "cpu-hours", 1)
+        service.grant("Astro", "cpu-hours", 1)
+        [exact] = send(service, row(5, project_id="Astro"))["grant_import"]["rows"]
+        self.assertEqual("Astro", exact["project_id"])
+        [error] = send(service, row(5, 7, project_id="ASTRO"))["errors"]
+        self.assertIn("row 7: it could be 'Astro' or 'astro'", error["detail"])
+
     def test_an_edited_row_changes_the_dates_and_the_split(self):
         service = self.service()
         send(service, row(400, reference="a"))

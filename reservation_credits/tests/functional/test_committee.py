@@ -102,12 +102,16 @@ class TestPlanning(testtools.TestCase):
 class TestManyProjects(testtools.TestCase):
     def test_two_calls_to_keystone_find_any_number(self):
         projects = [("1", "astro", "d1"), ("2", "bio", "d1"), ("3", "bio", "d2")]
+        projects += [("4", "chem", "d1"), ("5", "Chem", "d1")]
         listing = {
             "projects": [dict(zip(("id", "name", "domain_id"), p, strict=True)) for p in projects],
             "domains": [{"id": "d1", "name": "north"}, {"id": "d2", "name": "south"}],
         }
         session = mock.Mock(Session, **{"request.return_value.json.return_value": listing})
-        found = KeystoneDirectory(session, "public").find_all(["Astro", "bio@south", "bio", "geo"])
+        wanted = ["Astro", "BIO@South", "bio", "geo", "Chem", "CHEM"]
+        found = KeystoneDirectory(session, "public").find_all(wanted)
+        self.assertEqual(Project("5", "Chem"), found["Chem"])
+        self.assertIn("could be 'Chem' or 'chem'", str(found["CHEM"]))
         self.assertEqual(2, session.request.call_count)
         self.assertEqual([Project("1", "astro"), Project("3", "bio")], [*found.values()][:2])
         self.assertIn("say bio@DOMAIN", str(found["bio"]))
