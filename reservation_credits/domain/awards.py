@@ -79,7 +79,8 @@ def plan(terms: Terms, award: Award | None, now: Minute, new_ids: Iterator[str])
     parts = splitting.parts_of(terms.span, terms.part_months or 0)
     kept, dropped = _paired(parts, award.grants if award else ())
     for grant in dropped:
-        if _committed(grant) and not grant.revoked:
+        # Credit that was moved in is no part of the award's amount, so it would be lost.
+        if (_committed(grant) or grant.moved) and not grant.revoked:
             raise InvalidInput("end", f"the part from {grant.span} is in use, and has to stay")
     ids = [grant.id if grant else next(new_ids) for grant in kept]
     award_id = (award and award.grants[0].award_id) or ids[0]
@@ -92,6 +93,7 @@ def plan(terms: Terms, award: Award | None, now: Minute, new_ids: Iterator[str])
             award_id=award_id,
             part_months=terms.part_months or 0,
             carry_over_percent=terms.carry_over_percent or 0,
+            carried=bool(grant and grant.carried and part.span.end <= now),
         )
         for part, grant, grant_id, share in zip(
             parts, kept, ids, _shares(terms, parts, kept, now), strict=True

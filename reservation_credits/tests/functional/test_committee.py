@@ -9,7 +9,7 @@ from reservation_credits.domain.projects import Project
 from reservation_credits.domain.spans import DAY
 from reservation_credits.sites.keystone import KeystoneDirectory
 from reservation_credits.tests.functional import samples
-from reservation_credits.tests.functional.committee import row, send
+from reservation_credits.tests.functional.committee import amounts, row, send
 from reservation_credits.tests.functional.embedded import ADMIN, ALLOCATOR, MEMBER, Embedded
 
 
@@ -90,6 +90,25 @@ class TestPlanning(testtools.TestCase):
         self.assertEqual(
             (96 * 8760 - 32 * 24, 1170, 650), (year["supply"], year["granted"], year["after_cut"])
         )
+
+    def test_a_new_split_loses_no_credit_that_was_carried_over(self):
+        send(self.service, row(1200), split="months", carry_over_percent=25)
+        self.service.world.wait(32 * DAY)
+        self.service.world.use_cases.moves.carry_over()
+        reply = send(self.service, row(1200), split="quarters")
+        self.assertEqual(1200, sum(amounts(self.service)))
+        self.assertIn("has to stay", reply["errors"][0]["detail"])
+
+    def test_a_part_that_is_given_more_time_carries_over_at_its_new_end(self):
+        moves, terms = self.service.world.use_cases.moves, {"reference": "a"}
+        short = row(100, end="2027-02-01", **terms)
+        send(self.service, short, split="quarters", carry_over_percent=25)
+        self.service.world.wait(32 * DAY)
+        moves.carry_over()
+        send(self.service, row(400, **terms))
+        self.service.world.wait(60 * DAY)
+        moves.carry_over()
+        self.assertEqual([75, 125, 100, 100], amounts(self.service))
 
     def test_credit_runs_out_at_the_rate_so_far(self):
         self.service.grant("astro", "cpu-hours", 480)
