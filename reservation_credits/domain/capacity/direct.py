@@ -55,13 +55,16 @@ class Forecast:
             counts = self._pick_virtual(window, need, had)
         if counts is None or (started and (counts < had).any()):
             return None
-        changed = Claim(need, self.span, window.fleet.placement(counts))
-        for part in changed.beyond(claim):
+        at_risk = counts
+        if need.kind is Kind.VIRTUAL and need.count < claim.count:
+            # Which of its hosts Blazar keeps for a smaller reservation cannot be foreseen.
+            at_risk = np.maximum(counts, np.minimum(had, need.count))
+        for part in Claim(need, self.span, window.fleet.placement(at_risk)).beyond(claim):
             added = window.fleet.counts(part.hosts) > 0
             ahead = Window(self.timeline, part.span.within(window.span))
-            if (counts * added > ahead.room(need)).any():
+            if (at_risk * added > ahead.room(need)).any():
                 return None
-        return changed
+        return Claim(need, self.span, window.fleet.placement(counts))
 
     def _pick(self, window: Window, blind: Window, need: Need) -> Ints | None:
         if need.kind is Kind.HOST:

@@ -6,6 +6,7 @@ from unittest import mock
 import testtools
 
 from reservation_credits.domain.amounts import TICKS_PER_HOUR, ticks
+from reservation_credits.domain.conditions import Condition
 from reservation_credits.domain.errors import Conflict, NoCapacity
 from reservation_credits.domain.needs import Kind, Need
 from reservation_credits.domain.spans import DAY, HOUR, Span
@@ -102,6 +103,23 @@ class ChangingCloudTest(testtools.TestCase):
         [booking] = self.service.bookings.find(Page(9))
         self.assertEqual({"cpu-hours": 64 * TICKS_PER_HOUR}, booking.cost)
         self.assertEqual([("unchecked", None)], self.problems())
+
+    def test_a_virtual_lease_that_shrinks_must_fit_on_whichever_host_it_keeps(self):
+        def lease(span, count, hosts, affinity):
+            need = Need(Kind.VIRTUAL, count, {"VCPU": 8}, conditions=(hosts,), affinity=affinity)
+            new = NewLease("astro", "alice", "", span, (need,))
+            return self.blazar.stored[self.do(self.blazar.create, new)]
+
+        spread = lease(TOMORROW, 2, Condition("id", "!=", "gpu-a"), affinity=False)
+        afterwards = Span(TOMORROW.end + HOUR, TOMORROW.end + 2 * HOUR)
+        lease(afterwards, 4, Condition("id", "==", "cpu-b"), affinity=True)
+        [reservation] = spread.reservations
+        smaller = {reservation.id: replace(reservation.need, count=1)}
+        longer = Span(TOMORROW.start, TOMORROW.end + 3 * HOUR)
+        refusal = self.assertRaises(
+            Conflict, self.do, self.blazar.update, spread.id, longer, smaller
+        )
+        self.assertIn("no room", str(refusal))
 
     def test_a_fence_that_blazar_refuses_is_not_tried_at_every_turn(self):
         self.service.maintenance.add(SITE, ["cpu-a"], TOMORROW, "")
