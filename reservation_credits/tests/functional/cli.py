@@ -52,7 +52,6 @@ def openstack(command, url, token):
     with (
         mock.patch.dict(os.environ, programs.environment() | login, clear=True),
         mock.patch.object(logging.root, "handlers", []),
-        mock.patch.object(logging.root, "level", logging.WARNING),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):
@@ -60,6 +59,8 @@ def openstack(command, url, token):
             status = shell.main(shlex.split(command))
         except SystemExit as stop:
             status = stop.code
+        finally:
+            logging.root.setLevel(logging.WARNING)  # the shell leaves it at DEBUG
     return Result(status, out.getvalue(), err.getvalue())
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from unittest import mock
 
+import fixtures
 import testtools
 
 from reservation_credits.domain.amounts import TICKS_PER_HOUR, ticks
@@ -28,6 +29,7 @@ def whole(count):
 class ChangingCloudTest(testtools.TestCase):
     def setUp(self):
         super().setUp()
+        self.useFixture(fixtures.FakeLogger())
         self.episode = Episode(seed=0, cleaning=0)
         self.blazar, self.service = self.episode.blazar, self.episode.processes[0]
         self.episode.check_promises = lambda: None  # they take the hosts as fixed

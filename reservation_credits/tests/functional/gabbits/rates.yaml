@@ -53,7 +53,7 @@ tests:
   GET: $LOCATION
   response_json_paths:
     $.rate: {id: 8, resource_class: MEMORY_MB, flavor: null, unit: cpu-hours, amount: 0.25,
-             per: 1024, start: "2027-01-01T00:00:00Z", end: null}
+             per: 1024, largest_share: false, start: "2027-01-01T00:00:00Z", end: null}
 
 - name: the booking keeps its price and only added time pays the new rate
   PATCH: /v1/bookings/early
