@@ -127,8 +127,7 @@ class Changer:
                 continue
             if need.count != before.count and need.kind is not Kind.HOST:
                 return "Blazar cannot change the number of instances here; make another booking."
-            lease_id = self._running[n].lease_id
-            if need != before and sum(i.lease_id == lease_id for i in self._running.values()) > 1:
+            if need != before and self._shares_its_lease(self._running[n]):
                 return "Blazar cannot resize one of a lease's reservations; make another booking."
             if need.count < before.count and self.started:
                 return "Blazar cannot take hosts out of a lease that has started."
@@ -144,12 +143,28 @@ class Changer:
         for n, item in self._running.items():
             start = item.claim.span.start if span.start == self._booking.span.start else span.start
             timeline = timeline.changed(removed=[item.claim])
+            if self._could_be_misplaced(timeline, item, Span(start, span.end)):
+                return None
             claim = keep_in_place(timeline, item.claim, needs[n], Span(start, span.end), self._now)
             # Blazar would choose the hosts of a virtual reservation anew.
             if claim is None or (needs[n].kind is Kind.VIRTUAL and claim.hosts != item.claim.hosts):
                 return None
             timeline, claims[n] = timeline.changed(added=[claim]), claim
         return claims
+
+    def _could_be_misplaced(self, timeline: Timeline, item: Item, span: Span) -> bool:
+        """Given new time, Blazar may look for other hosts by itself, and count wrongly there."""
+        need = item.claim.need
+        if not span.outside(item.claim.span):
+            return False
+        if need.kind is Kind.VIRTUAL:
+            # To Blazar, leases that only touch are in each other's way.
+            ahead = Window(timeline, Span(max(span.start, self._now), span.end).widened(1))
+            return bool((timeline.fleet.counts(item.claim.hosts) > ahead.room(need)).any())
+        return need.at_most is not None and self._shares_its_lease(item)
+
+    def _shares_its_lease(self, item: Item) -> bool:
+        return sum(other.lease_id == item.lease_id for other in self._running.values()) > 1
 
     def _elsewhere(self, span: Span, needs: dict[int, Need]) -> dict[int, Item] | None:
         if self.started or any(need.kind is Kind.VIRTUAL for need in needs.values()):

@@ -125,6 +125,12 @@ def _forecast_update(
         timeline = timeline.changed(added=[claim])
         claims.append(claim)
     else:
+        moved = sum(c.hosts != item.claim.hosts for c, item in zip(claims, items, strict=True))
+        if len(items) > 1 and moved > (0 if span.outside(update.current.span) else 1):
+            raise Conflict(
+                "Blazar would choose new hosts for each of this lease's reservations without "
+                "regard to the others; make a new lease instead."
+            )
         return claims
     if started or update.current.has_extras or not all(are_flavors):
         return None

@@ -55,6 +55,12 @@ class Forecast:
             counts = self._pick_virtual(window, need, had)
         if counts is None or (started and (counts < had).any()):
             return None
+        if (
+            need.kind is Kind.VIRTUAL
+            and (counts > had).any()
+            and self._could_misplace(window, need)
+        ):
+            return None
         at_risk = counts
         if need.kind is Kind.VIRTUAL and need.count < claim.count:
             # Which of its hosts Blazar keeps for a smaller reservation cannot be foreseen.
@@ -65,6 +71,18 @@ class Forecast:
             if (at_risk * added > ahead.room(need)).any():
                 return None
         return Claim(need, self.span, window.fleet.placement(counts))
+
+    def _could_misplace(self, window: Window, need: Need) -> bool:
+        """Whether any host on which Blazar counts too little lacks room for the whole reservation.
+
+        Unlike a new lease, a changed one cannot be taken away if the forecast proves wrong.
+        """
+        fleet, reach = window.fleet, window.span.widened(self.timeline.cleaning + 1)
+        nearby = (claim for claim in self.neighbours() if claim.span.overlaps(reach))
+        shared = {host_id: 1 for claim in nearby for host_id, n in claim.hosts.items() if n > 1}
+        doubtful = (fleet.counts(shared) > 0) & fleet.fit(need).seen_matching
+        most = 1 if need.affinity is False else need.count
+        return bool((window.room(need)[doubtful] < most).any())
 
     def _pick(self, window: Window, blind: Window, need: Need) -> Ints | None:
         if need.kind is Kind.HOST:

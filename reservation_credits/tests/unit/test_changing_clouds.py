@@ -123,6 +123,15 @@ class ChangingCloudTest(testtools.TestCase):
         )
         self.assertIn("no room", str(refusal))
 
+    def test_a_lease_may_not_move_if_blazar_would_place_its_reservations_blindly(self):
+        both = whole(1), Need(Kind.VIRTUAL, 1, {"VCPU": 4})
+        lease_id = self.do(self.blazar.create, NewLease("astro", "alice", "", TOMORROW, both))
+        later = Span(TOMORROW.start + DAY, TOMORROW.end + DAY)
+        first = Need(Kind.HOST, 1, conditions=(Condition("id", "==", "cpu-a"),))
+        self.do(self.blazar.create, NewLease("astro", "alice", "", later, (first,)))
+        refusal = self.assertRaises(Conflict, self.do, self.blazar.update, lease_id, later, {})
+        self.assertIn("without regard to the others", str(refusal))
+
     def test_a_fence_that_blazar_refuses_is_not_tried_at_every_turn(self):
         self.service.maintenance.add(SITE, ["cpu-a"], TOMORROW, "")
         with mock.patch.object(self.blazar, "create", side_effect=Conflict("Too long.")) as create:
