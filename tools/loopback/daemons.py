@@ -79,7 +79,9 @@ def _wsgi(service: str) -> Command:
         "app = WSGIApplication(); del sys.argv[1:]; app.run()"
     )
     bind = f"{layout.ADDRESS}:{layout.PORTS[service]}"
-    options = f"--bind {bind} --threads 16 --timeout 600 --access-logfile -"
+    # Keystone's middleware keeps the current token on itself, so threads would mix up their users.
+    concurrency = "--workers 2" if service == "keystone" else "--threads 16"
+    options = f"--bind {bind} {concurrency} --timeout 600 --access-logfile -"
     return Command(
         ["python", "-c", launch, f"{_WSGI_MODULES[service]}:application"],
         OPENSTACK_ENVIRONMENT | {"GUNICORN_CMD_ARGS": options},
