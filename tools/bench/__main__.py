@@ -5,14 +5,25 @@ import random
 
 from tools.bench import committee, leases, packing, scale, search, throughput
 
+
+def _cloud_100(rng: random.Random) -> None:
+    with leases.busy_cloud(rng, 100, 2_000) as user:
+        search.run(rng, user, 100)
+        leases.overhead(rng, user)
+
+
+def _cloud_1000(rng: random.Random) -> None:
+    with leases.busy_cloud(rng, 1_000, 20_000) as user:
+        search.run(rng, user, 1_000)
+        leases.with_plugin(rng, user)
+
+
 BENCHMARKS = {
-    "search-100": lambda rng: search.run(rng, 100, 2_000),
-    "search-1000": lambda rng: search.run(rng, 1_000, 20_000),
+    "cloud-100": _cloud_100,
+    "cloud-1000": _cloud_1000,
     "scale": scale.run,
     "balances": throughput.balances,
     "bookings": throughput.bookings,
-    "overhead": leases.overhead,
-    "plugin": leases.with_plugin,
     "packing": packing.run,
     "import": committee.grant_import,
     "report": committee.year_report,

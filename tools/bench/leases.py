@@ -4,6 +4,7 @@ import contextlib
 import datetime as dt
 import random
 import statistics
+import time
 from collections.abc import Callable, Iterator
 
 from tools.bench import questions
@@ -11,8 +12,8 @@ from tools.bench.measuring import milliseconds, report, timed
 from tools.loopback import blazar, fill, layout, service
 from tools.loopback.rest import Api
 
-_ROUNDS = 3
-_LEASES_A_ROUND = 8
+_ROUNDS = 2
+_LEASES_A_ROUND = 5
 
 
 @contextlib.contextmanager
@@ -47,17 +48,16 @@ def lease_body(flavor: str, amount: int, start: dt.datetime) -> dict[str, object
     }
 
 
-def overhead(rng: random.Random) -> None:
-    with busy_cloud(rng, 100, 2_000) as user:
-        alone: list[float] = []
-        ours: list[float] = []
-        direct: list[float] = []
-        for _ in range(_ROUNDS):
-            wishes = [_wish(rng) for _ in range(_LEASES_A_ROUND)]
-            with blazar_alone():
-                alone += _time_each(user, wishes, _lease)
-            ours += _time_each(user, wishes, _booking)
-            direct += _time_each(user, wishes, _lease)
+def overhead(rng: random.Random, user: Api) -> None:
+    alone: list[float] = []
+    ours: list[float] = []
+    direct: list[float] = []
+    for _ in range(_ROUNDS):
+        wishes = [_wish(rng) for _ in range(_LEASES_A_ROUND)]
+        with blazar_alone():
+            alone += _time_each(user, wishes, _lease)
+        ours += _time_each(user, wishes, _booking)
+        direct += _time_each(user, wishes, _lease)
     baseline = statistics.median(alone)
     report("A lease in Blazar alone, median", milliseconds(baseline))
     for name, times in (
@@ -117,17 +117,14 @@ def _booking(user: Api, wish: Wish) -> Callable[[], object]:
     return lambda: user("DELETE", layout.SERVICE, f"/v1/bookings/{booking['id']}")
 
 
-def with_plugin(rng: random.Random) -> None:
-    with busy_cloud(rng, 1_000, 20_000) as user:
-        _compare_with_plugin(rng, user)
-
-
-def _compare_with_plugin(rng: random.Random, user: Api) -> None:
+def with_plugin(rng: random.Random, user: Api) -> None:
     """Leases sent straight to Blazar: stock and alone, and then with the hook and the plugin."""
     wishes = [_wish(rng) for _ in range(_LEASES_A_ROUND)]
     with blazar_alone():
-        baseline = statistics.median(_time_each(user, wishes[:3], _lease))
+        baseline = statistics.median(_time_each(user, wishes[:2], _lease))
     service.use_plugin(True)
+    # The worker reconciles as it starts, which takes about as long as two stock leases.
+    time.sleep(2 * baseline)
     try:
         direct, ours = (
             statistics.median(_time_each(user, wishes, how)) for how in (_lease, _booking)

@@ -6,39 +6,36 @@ import statistics
 from functools import partial
 
 from tools.bench import questions
-from tools.bench.leases import busy_cloud, lease_body
+from tools.bench.leases import lease_body
 from tools.bench.measuring import Connection, milliseconds, percentile, report, timed
 from tools.loopback import layout, processes
 from tools.loopback.rest import Api
 
 _QUESTIONS = 1000
-_REFUSALS = 5
-_BOOKINGS = 7
+_REFUSALS = 3
+_BOOKINGS = 5
 
 
-def run(rng: random.Random, hosts: int, leases: int) -> None:
-    with busy_cloud(rng, hosts, leases) as user:
-        baseline = statistics.median(_refusal(rng, user, hosts) for _ in range(_REFUSALS))
-        connection = Connection(layout.PORTS[layout.SERVICE])
-        asking = questions.questions(rng, hosts, user.token)
-        questions.refused(connection, asking, 20)
-        samples, outcomes = questions.refused(connection, asking, _QUESTIONS)
-        times = [seconds for seconds, _ in samples]
-        median, slowest = statistics.median(times), percentile(times, 99)
-        report("Requests that do not fit, by their next slot", str(dict(outcomes)))
-        report("One refusal by Blazar, median", milliseconds(baseline))
-        report("Alternatives, median", f"{milliseconds(median)}, {baseline / median:,.0f}x faster")
-        report("99th percentile", f"{milliseconds(slowest)}, {slowest / median:.1f}x the median")
+def run(rng: random.Random, user: Api, hosts: int) -> None:
+    baseline = statistics.median(_refusal(rng, user, hosts) for _ in range(_REFUSALS))
+    connection = Connection(layout.PORTS[layout.SERVICE])
+    asking = questions.questions(rng, hosts, user.token)
+    questions.refused(connection, asking, 20)
+    samples, outcomes = questions.refused(connection, asking, _QUESTIONS)
+    times = [seconds for seconds, _ in samples]
+    median, slowest = statistics.median(times), percentile(times, 99)
+    report("Requests that do not fit, by their next slot", str(dict(outcomes)))
+    report("One refusal by Blazar, median", milliseconds(baseline))
+    report("Alternatives, median", f"{milliseconds(median)}, {baseline / median:,.0f}x faster")
+    report("99th percentile", f"{milliseconds(slowest)}, {slowest / median:.1f}x the median")
 
-        typical = [question for _, question in sorted(samples)[len(samples) // 2 :]]
-        firsts = []
-        for question in typical[:_BOOKINGS]:
-            _book_elsewhere(rng, user)
-            firsts.append(connection.ask(question)[0])
-        first = statistics.median(firsts)
-        report(
-            "First call after a booking", f"{milliseconds(first)}, {first / median:.1f}x the median"
-        )
+    typical = [question for _, question in sorted(samples)[len(samples) // 2 :]]
+    firsts = []
+    for question in typical[:_BOOKINGS]:
+        _book_elsewhere(rng, user)
+        firsts.append(connection.ask(question)[0])
+    first = statistics.median(firsts)
+    report("First call after a booking", f"{milliseconds(first)}, {first / median:.1f}x the median")
 
 
 def _refusal(rng: random.Random, user: Api, hosts: int) -> float:
