@@ -123,8 +123,8 @@ def with_plugin(rng: random.Random, user: Api) -> None:
     with blazar_alone():
         baseline = statistics.median(_time_each(user, wishes[:2], _lease))
     service.use_plugin(True)
-    # The worker reconciles as it starts, which takes about as long as two stock leases.
-    time.sleep(2 * baseline)
+    # The worker reconciles as it starts, which takes about as long as five stock leases.
+    time.sleep(6 * baseline)
     try:
         direct, ours = (
             statistics.median(_time_each(user, wishes, how)) for how in (_lease, _booking)
