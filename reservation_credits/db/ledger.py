@@ -48,6 +48,12 @@ _ALL_AT = _STANDINGS.where(
     grants.c.start_minute <= sa.bindparam("at"), grants.c.end_minute > sa.bindparam("at")
 )
 _ONE_AT = _ALL_AT.where(_OF_PROJECT)
+_ONES_GRANTS_AT = _ONE_AT.with_only_columns(*_GRANTS.selected_columns)
+_AHEAD_BY_GRANT = (
+    sa.select(entries.c.grant_id, sa.func.sum(_ticks_ahead))
+    .where(entries.c.grant_id.in_(sa.bindparam("ids")), entries.c.end_minute > _divide)
+    .group_by(entries.c.grant_id)
+)
 
 _ENTRIES = sa.select(entries)
 _OF_BOOKINGS = _ENTRIES.where(entries.c.booking_id.in_(sa.bindparam("ids")))
@@ -94,6 +100,13 @@ class SqlLedger(Queries):
         return self._standings(self._paged(query, grants, page), divide=divide_at)
 
     def standings_at(self, at: Minute, divide_at: Minute, project_id: str | None) -> list[Standing]:
+        if project_id is not None and self._dialect in ("mysql", "mariadb"):
+            # MariaDB scans a range only for constants. In a subquery it reads a grant's whole past.
+            rows = self._run(_ONES_GRANTS_AT, {"at": at, "project": project_id})
+            found = [_grant(*row) for row in rows]
+            wanted = {"ids": [grant.id for grant in found], "divide": divide_at}
+            ahead = {id_: int(ticks) for id_, ticks in self._run(_AHEAD_BY_GRANT, wanted)}
+            return [Standing(grant, ahead.get(grant.id, 0)) for grant in found]
         query = _ALL_AT if project_id is None else _ONE_AT
         return self._standings(query, at=at, divide=divide_at, project=project_id)
 

@@ -20,6 +20,7 @@ class LostRace(Exception):
 class Queries:
     def __init__(self, connection: sa.Connection) -> None:
         self._run = connection.execute
+        self._dialect = connection.dialect.name
 
     def _paged(self, query: Select, table: sa.Table, page: Page | None) -> Select:
         query = query.order_by(table.c.seq)
